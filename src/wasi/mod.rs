@@ -7,6 +7,7 @@ mod abi;
 mod calls;
 mod descriptor;
 mod errno;
+mod link;
 mod listing;
 mod memory;
 mod stream;
@@ -23,8 +24,9 @@ use std::path::Path;
 
 use self::abi::rights;
 use self::descriptor::Descriptor;
+pub use self::link::add_to_linker;
 use self::stream::Stream;
-pub(crate) use self::syscall::{Exit, Param, SYSCALLS, Syscall};
+use self::syscall::{Exit, Param, SYSCALLS, Syscall};
 use self::table::Table;
 
 const STDIN: u32 = 0;

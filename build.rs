@@ -1,0 +1,62 @@
+//! Instantiates the handlers of the `threaded` back end, and decides whether they may tail-call.
+
+#[allow(dead_code, unused_imports)]
+#[path = "src/dispatch/threaded/catalogue/mod.rs"]
+mod catalogue;
+#[allow(dead_code, unused_imports)]
+#[path = "src/isa/mod.rs"]
+mod isa;
+
+use std::error::Error;
+use std::fmt::Write;
+use std::{env, fs};
+
+use catalogue::build::{Tables, parse_list};
+
+const LIST: &str = "src/dispatch/threaded/superinstructions.txt";
+
+/// How many modules the handlers are spread over, to be compiled in parallel.
+const PARTS: usize = 4;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={LIST}");
+    println!("cargo::rustc-check-cfg=cfg(tail_calls)");
+    if makes_tail_calls() {
+        println!("cargo::rustc-cfg=tail_calls");
+    }
+    let tables = Tables::new(parse_list(&fs::read_to_string(LIST)?)?);
+    fs::write(env::var("OUT_DIR")? + "/handlers.rs", handlers(&tables)?)?;
+    Ok(())
+}
+
+/// Rust does not promise tail calls, so they are relied on only where tests show that they happen:
+/// optimised, on a target that passes every argument in a register, and with no instrumentation.
+fn makes_tail_calls() -> bool {
+    let is = |name: &str, values: &[&str]| env::var(name).is_ok_and(|v| values.contains(&&*v));
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    is("OPT_LEVEL", &["2", "3"])
+        && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"])
+        && env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none()
+        && !["opt-level", "instrument", "sanitizer", "sancov", "profile-generate"]
+            .iter()
+            .any(|flag| flags.contains(flag))
+}
+
+fn handlers(tables: &Tables) -> Result<String, std::fmt::Error> {
+    let Tables { handlers, nodes, places, variants } = tables;
+    let mut out = String::new();
+    for part in 0..PARTS {
+        writeln!(out, "mod part{part} {{ use super::*; define_handler!(); }}")?;
+    }
+    writeln!(out, "static HANDLERS: [Handler; {}] = [", handlers.len())?;
+    for (number, steps) in handlers.iter().enumerate() {
+        let steps = steps.iter().fold("()".to_owned(), |before, step| {
+            format!("Then<{before}, ops::{:?}, {:#06x}>", step.op, step.places)
+        });
+        writeln!(out, "part{}::handler::<{steps}>,", number * PARTS / handlers.len())?;
+    }
+    writeln!(out, "];")?;
+    writeln!(out, "pub static CATALOGUE: Catalogue<'static> = Catalogue {{")?;
+    writeln!(out, "nodes: &{nodes:?},\nplaces: &{places:?},\nvariants: &{variants:?},\n}};")?;
+    Ok(out)
+}

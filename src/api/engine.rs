@@ -1,0 +1,88 @@
+//! Settings, and the engine that fixes them.
+
+use crate::dispatch::{Backend, Dispatch, Levers};
+use crate::runtime::MAX_FRAME_BUDGET;
+
+/// The settings of an [`Engine`].
+///
+/// ```
+/// use vmfast::{Config, Dispatch, Engine};
+///
+/// let engine = Engine::new(Config::new().dispatch(Dispatch::Match).frame_budget(1 << 20));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub(crate) backend: Backend,
+    pub(crate) lazy: bool,
+    pub(crate) frame_budget: usize,
+    pub(crate) max_reentry: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            backend: Backend::default(),
+            lazy: false,
+            frame_budget: Self::DEFAULT_FRAME_BUDGET,
+            max_reentry: 100,
+        }
+    }
+}
+
+impl Config {
+    /// The frame budget unless another is set: 32 MiB.
+    pub const DEFAULT_FRAME_BUDGET: usize = 32 << 20;
+
+    /// The largest frame budget: 1 GiB.
+    pub const MAX_FRAME_BUDGET: usize = MAX_FRAME_BUDGET;
+
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Selects the back end. The default is [`Dispatch::Threaded`].
+    pub fn dispatch(&mut self, dispatch: Dispatch) -> &mut Self {
+        self.backend.dispatch = dispatch;
+        self
+    }
+
+    /// Selects the optimisations of [`Dispatch::Threaded`].
+    pub fn levers(&mut self, levers: Levers) -> &mut Self {
+        self.backend.levers = levers;
+        self
+    }
+
+    /// Verifies each function on its first call rather than when its module loads.
+    pub fn lazy(&mut self, lazy: bool) -> &mut Self {
+        self.lazy = lazy;
+        self
+    }
+
+    /// The bytes that the frames of a store may take in all, up to [`Self::MAX_FRAME_BUDGET`].
+    /// A call beyond it traps with [`Trap::FrameBudget`](crate::Trap::FrameBudget).
+    pub fn frame_budget(&mut self, bytes: usize) -> &mut Self {
+        self.frame_budget = bytes.min(MAX_FRAME_BUDGET);
+        self
+    }
+
+    /// How deeply calls from the host into a guest may nest, by way of host functions that call
+    /// back. Each level takes room on the host's own stack. The default is 100.
+    pub fn max_reentry(&mut self, depth: u32) -> &mut Self {
+        self.max_reentry = depth;
+        self
+    }
+}
+
+/// Fixed settings for loading modules and running them. It is cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Engine {
+    pub(crate) config: Config,
+}
+
+impl Engine {
+    /// An engine with these settings.
+    pub fn new(config: &Config) -> Self {
+        Self { config: config.clone() }
+    }
+}

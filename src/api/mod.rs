@@ -1,0 +1,25 @@
+//! The public API, shaped like that of wasmtime and wasmi. All of it is safe.
+
+mod call;
+mod engine;
+mod error;
+mod externs;
+mod func;
+mod instance;
+mod linker;
+mod module;
+mod store;
+mod typed;
+mod value;
+
+pub use engine::{Config, Engine};
+pub use error::{Error, ErrorKind, Result};
+pub use externs::{Extern, Global, Memory, Table};
+pub use func::Func;
+pub(crate) use func::HostFunc;
+pub use instance::Instance;
+pub use linker::Linker;
+pub use module::Module;
+pub use store::{Caller, Store};
+pub use typed::{HostResult, IntoFunc, TypedFunc, WasmTy, WasmTypes};
+pub use value::{ExternRef, Val};

@@ -1,0 +1,54 @@
+//! The `threaded` back end: closures laid end to end, each of which tail-calls the next.
+//!
+//! A closure is a *record*: the address of a handler, and the operands that it captured. A handler
+//! carries out one or more *steps*, each an instruction with a fixed place for every operand.
+//!
+//! 1. `pins` chooses the locals that each loop keeps in registers.
+//! 2. `lower` turns instructions into steps, and notes every place each operand could be read from.
+//! 3. `catalogue` covers the steps with the cheapest sequence of the handlers that exist.
+//! 4. `emit` lays out the records.
+//!
+//! `handlers` is the code that runs them.
+
+pub mod catalogue;
+mod emit;
+mod handlers;
+pub mod lower;
+mod pins;
+
+pub use handlers::{leave, run};
+
+use crate::predecode::Function;
+use crate::runtime::Site;
+
+/// The optimisations of the `threaded` back end, each of which can be switched off to see what it
+/// buys. All are on by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Levers {
+    /// A result stays in a machine register for the next instruction.
+    pub accumulator: bool,
+    /// Each inner loop keeps its busiest locals in machine registers.
+    pub pins: bool,
+    /// Common sequences of instructions run as one.
+    pub superinstructions: bool,
+}
+
+impl Levers {
+    /// Nothing but the dispatch itself.
+    pub const NONE: Self = Self { accumulator: false, pins: false, superinstructions: false };
+    /// The default.
+    pub const ALL: Self = Self { accumulator: true, pins: true, superinstructions: true };
+}
+
+impl Default for Levers {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// The records of a function, as 32-bit words.
+pub fn build(function: &Function, levers: Levers) -> (Vec<u32>, Vec<Site>) {
+    let lowered = lower::lower(function, levers);
+    let longest = if levers.superinstructions { catalogue::MAX_STEPS } else { 1 };
+    emit::emit(function, &lowered, &handlers::CATALOGUE.cover(&lowered.choices, longest))
+}

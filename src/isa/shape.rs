@@ -1,0 +1,126 @@
+//! The forms that instructions take.
+
+/// How an instruction uses its operands, and where control goes next.
+///
+/// *Sources* are values. *Parameters* are numbers fixed when a function is predecoded; those of
+/// each shape are listed below.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Moves a value or a constant.
+    Move,
+    /// A function of one value.
+    Unary,
+    /// A function of two values.
+    Binary,
+    /// A function of one value that may trap.
+    TryUnary,
+    /// A function of two values that may trap.
+    TryBinary,
+    /// The second source if the first is not zero, else the third.
+    Select,
+    /// Reads memory. Parameter: the offset of the last byte from the address.
+    Load,
+    /// Writes memory. Parameter: as for `Load`.
+    Store,
+    /// The size of the memory in pages.
+    MemorySize,
+    /// Changes a range of memory.
+    Bulk,
+    /// Reads one of the instance's own globals. Parameter: which.
+    GlobalGet,
+    /// Writes one of the instance's own globals. Parameter: which.
+    GlobalSet,
+    /// Reads an imported global. Parameter: which.
+    ImportGet,
+    /// Writes an imported global. Parameter: which.
+    ImportSet,
+    /// Branches on a test of one value. Parameter: the target.
+    BranchUnary,
+    /// Branches on a comparison. Parameter: the target.
+    BranchBinary,
+    /// Parameter: the target.
+    Jump,
+    /// Takes one of the jumps that follow. Parameter: the index of the last, the default.
+    JumpTable,
+    /// Parameters: the function, and the callee's frame.
+    Call,
+    /// Calls an element of table 0. Parameters: its type, and the callee's frame.
+    CallIndirect,
+    /// Calls a function reference. Parameters: as for `CallIndirect`.
+    CallRef,
+    /// Returns nothing, or results that are in place already.
+    Return,
+    /// Returns one value.
+    ReturnValue,
+    /// Parameters: the first slot to write, the first to read, and how many.
+    CopySlots,
+    /// Parameters: the first slot, and how many.
+    ZeroSlots,
+    /// Work that needs the whole store, done outside the dispatch loop on operands in consecutive
+    /// slots. Parameters: the first slot, and two indices.
+    Service,
+    /// Traps.
+    Unreachable,
+    /// Hands a function's result to whatever called it from outside the dispatch loop.
+    Leave,
+}
+
+impl Shape {
+    /// The words of a predecoded instruction that hold its parameters, in order.
+    #[inline]
+    pub const fn parameters(self) -> &'static [usize] {
+        use Shape::*;
+        match self {
+            Load | GlobalGet | ImportGet => &[3],
+            Store | GlobalSet | ImportSet | BranchUnary | BranchBinary | Jump | JumpTable => &[0],
+            Call | CallIndirect | CallRef | ZeroSlots => &[2, 3],
+            CopySlots | Service => &[1, 2, 3],
+            _ => &[],
+        }
+    }
+
+    /// Whether the source at `index`, of `size` bytes, may be a constant.
+    #[inline(always)]
+    pub const fn takes_immediate(self, index: usize, size: usize) -> bool {
+        use Shape::*;
+        match self {
+            Move | Load | Store => true,
+            Binary | TryBinary | BranchBinary => index == 1,
+            // A wide constant takes the next word too, which these have no room for.
+            Select | Bulk => index > 0 && size == 4,
+            _ => false,
+        }
+    }
+
+    /// Whether the parameter is a branch target.
+    #[inline]
+    pub const fn has_target(self) -> bool {
+        matches!(self, Self::BranchUnary | Self::BranchBinary | Self::Jump)
+    }
+
+    /// Whether it calls a function.
+    #[inline]
+    pub const fn is_call(self) -> bool {
+        matches!(self, Self::Call | Self::CallIndirect | Self::CallRef)
+    }
+
+    /// Whether other code runs before the next instruction, so that no register survives.
+    #[inline]
+    pub const fn suspends(self) -> bool {
+        self.is_call() || matches!(self, Self::Service)
+    }
+
+    /// Whether control never reaches the next instruction from this one.
+    #[inline]
+    pub const fn is_terminator(self) -> bool {
+        use Shape::*;
+        matches!(self, Jump | JumpTable | Return | ReturnValue | Unreachable | Leave)
+    }
+
+    /// Whether a backtrace can point at it.
+    #[inline]
+    pub const fn is_observable(self) -> bool {
+        use Shape::*;
+        self.suspends() || matches!(self, TryUnary | TryBinary | Load | Store | Bulk | Unreachable)
+    }
+}

@@ -1,0 +1,114 @@
+//! The types of values and functions.
+
+use std::fmt;
+
+/// The type of a value. Each takes one 64-bit slot of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ValType {
+    /// A 32-bit integer.
+    I32,
+    /// A 64-bit integer.
+    I64,
+    /// A single-precision float.
+    F32,
+    /// A double-precision float.
+    F64,
+    /// A function, or null.
+    FuncRef,
+    /// A value of the host's, or null.
+    ExternRef,
+}
+
+impl ValType {
+    /// How many bytes of its slot a value uses.
+    #[inline(always)]
+    pub(crate) const fn size(self) -> usize {
+        match self {
+            Self::I32 | Self::F32 => 4,
+            _ => 8,
+        }
+    }
+
+    /// This type as a list of one.
+    pub(crate) const fn as_slice(self) -> &'static [ValType] {
+        match self {
+            Self::I32 => &[Self::I32],
+            Self::I64 => &[Self::I64],
+            Self::F32 => &[Self::F32],
+            Self::F64 => &[Self::F64],
+            Self::FuncRef => &[Self::FuncRef],
+            Self::ExternRef => &[Self::ExternRef],
+        }
+    }
+
+    /// Clears the part of a slot that a value of this type leaves unspecified.
+    #[inline]
+    pub(crate) const fn trim(self, slot: u64) -> u64 {
+        if self.size() == 4 { slot as u32 as u64 } else { slot }
+    }
+}
+
+impl fmt::Display for ValType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::FuncRef => "funcref",
+            Self::ExternRef => "externref",
+        })
+    }
+}
+
+/// The signature of a function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FuncType {
+    /// The parameters, then the results.
+    types: Box<[ValType]>,
+    param_count: usize,
+}
+
+impl FuncType {
+    /// A signature with these parameters and results.
+    pub fn new(
+        params: impl IntoIterator<Item = ValType>,
+        results: impl IntoIterator<Item = ValType>,
+    ) -> Self {
+        let mut types = Vec::from_iter(params);
+        let param_count = types.len();
+        types.extend(results);
+        Self { types: types.into(), param_count }
+    }
+
+    /// The types of the parameters.
+    #[inline]
+    pub fn params(&self) -> &[ValType] {
+        &self.types[..self.param_count]
+    }
+
+    /// The types of the results.
+    #[inline]
+    pub fn results(&self) -> &[ValType] {
+        &self.types[self.param_count..]
+    }
+
+    /// The slots that caller and callee share: arguments go in and results come out there.
+    #[inline]
+    pub(crate) fn shared_slots(&self) -> usize {
+        self.param_count.max(self.types.len() - self.param_count)
+    }
+}
+
+impl fmt::Display for FuncType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |types: &[ValType]| Vec::from_iter(types.iter().map(ValType::to_string));
+        write!(f, "({})", list(self.params()).join(", "))?;
+        match self.results() {
+            [] => Ok(()),
+            [result] => write!(f, " -> {result}"),
+            results => write!(f, " -> ({})", list(results).join(", ")),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `vmfast` command.
+
+fn main() -> std::process::ExitCode {
+    vmfast::cli::main()
+}

@@ -1,0 +1,290 @@
+//! The [`CodeSink`] that both readers drive.
+
+use super::assignment::{Assignment, TRACKED};
+use super::control::LabelState;
+use super::operands::Entry;
+use super::simplify::simplify;
+use super::{Function, HEADER_SIZE, Instr, Operand, Slot};
+use crate::image::{CodeSink, Declarations, Label};
+use crate::isa::{FuncType, Op, Shape, ValType};
+
+const FIRST_LOCAL: Slot = Slot(HEADER_SIZE as i32);
+
+/// Up to this many locals are zeroed one by one.
+const SINGLE_ZEROES: usize = 6;
+
+pub struct Builder<'a> {
+    declarations: &'a Declarations,
+    pub(super) function: Function,
+    /// The types of the parameters and then the other locals.
+    local_types: Vec<ValType>,
+    param_count: u32,
+    pub(super) result_count: usize,
+    /// The first slot of the arguments and results.
+    pub(super) shared_slots: Slot,
+    pub(super) stack: Vec<Entry>,
+    /// No entry below this position refers to a local.
+    pub(super) alias_floor: usize,
+    pub(super) labels: Vec<LabelState>,
+    /// The position of the latest label. Instructions before it are final.
+    pub(super) fence: usize,
+    pub(super) reachable: bool,
+    pub(super) assignment: Assignment,
+    origin: u32,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(declarations: &'a Declarations) -> Self {
+        Self {
+            declarations,
+            function: Function {
+                code: Vec::with_capacity(128),
+                origins: Vec::with_capacity(128),
+                ..Function::default()
+            },
+            local_types: Vec::new(),
+            param_count: 0,
+            result_count: 0,
+            shared_slots: Slot(0),
+            stack: Vec::with_capacity(16),
+            alias_floor: 0,
+            labels: Vec::new(),
+            fence: 0,
+            reachable: true,
+            assignment: Assignment::default(),
+            origin: 0,
+        }
+    }
+
+    pub fn finish(mut self) -> Function {
+        let prologue = self.prologue();
+        self.function.origins.splice(..0, prologue.iter().map(|_| 0));
+        let shift = prologue.len() as u32;
+        self.function.code.splice(..0, prologue);
+        self.resolve_labels(shift);
+        self.function
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, instr: Instr) {
+        self.function.code.push(instr);
+        self.function.origins.push(self.origin);
+    }
+
+    /// Takes back the last instruction.
+    pub(super) fn retract(&mut self) {
+        self.function.code.pop();
+        self.function.origins.pop();
+    }
+
+    /// Emits `instr`, and pushes its result if its row has one.
+    #[inline]
+    fn produce(&mut self, mut instr: Instr) {
+        if let Some(ty) = instr.op.info().result {
+            instr = instr.with_result(self.push_settled(ty), ty);
+        }
+        self.emit(instr);
+    }
+
+    /// The instructions that zero locals.
+    fn prologue(&self) -> Vec<Instr> {
+        let types = &self.local_types[self.param_count as usize..];
+        let count = types.len() as u32;
+        let zero_range = |first: u32, end: u32| {
+            Instr::new(Op::ZeroSlots)
+                .with_parameters([FIRST_LOCAL.plus(first).0 as u32, end - first])
+        };
+        let zero_one = |local: u32| {
+            let ty = types[local as usize];
+            let instr = Instr::new(Op::move_of(ty)).with_source(0, Operand::Immediate(0));
+            instr.with_result(FIRST_LOCAL.plus(local), ty)
+        };
+        let locals = Vec::from_iter(self.assignment.to_zero(count));
+        match locals[..] {
+            _ if count > TRACKED => vec![zero_range(*locals.first().unwrap_or(&TRACKED), count)],
+            [first, .., last] if locals.len() > SINGLE_ZEROES => vec![zero_range(first, last + 1)],
+            _ => locals.into_iter().map(zero_one).collect(),
+        }
+    }
+
+    #[inline]
+    fn local_slot(&self, local: u32) -> Slot {
+        match local.checked_sub(self.param_count) {
+            None => self.shared_slots.plus(local),
+            Some(index) => FIRST_LOCAL.plus(index),
+        }
+    }
+
+    /// The type of a global, whether it is imported, and its index among those like it.
+    fn global(&self, global: u32) -> (ValType, bool, u32) {
+        let own = global.checked_sub(self.declarations.imported_globals());
+        (self.declarations.globals[global as usize].content, own.is_none(), own.unwrap_or(global))
+    }
+
+    /// Emits a call, whose first parameter is `callee`, with the arguments on top of the stack.
+    fn finish_call(&mut self, call: Instr, callee: u32, ty: &FuncType) {
+        let first = self.settle_top(ty.params().len());
+        self.stack.truncate(first);
+        let frame = self.home(first + ty.shared_slots());
+        let mut call = call.with_parameters([callee, frame.0 as u32]);
+        for &result in ty.results() {
+            self.push_settled(result);
+        }
+        if let [result] = *ty.results() {
+            call = call.with_result(self.home(first), result);
+        }
+        self.emit(call);
+    }
+}
+
+impl CodeSink for Builder<'_> {
+    fn begin(&mut self, ty: &FuncType, locals: &[ValType]) {
+        self.local_types = [ty.params(), locals].concat();
+        self.param_count = ty.params().len() as u32;
+        self.result_count = ty.results().len();
+        self.shared_slots = Slot(-8 * ty.shared_slots() as i32);
+        self.function.temporaries = FIRST_LOCAL.plus(locals.len() as u32);
+    }
+
+    #[inline]
+    fn at(&mut self, offset: u32) {
+        self.origin = offset;
+    }
+
+    #[inline]
+    fn constant(&mut self, ty: ValType, bits: u64) {
+        self.push(ty, Operand::Immediate(bits));
+    }
+
+    #[inline]
+    fn local_get(&mut self, local: u32) {
+        self.assignment.read(local.wrapping_sub(self.param_count));
+        self.push_local(self.local_types[local as usize], self.local_slot(local));
+    }
+
+    #[inline]
+    fn local_set(&mut self, local: u32) {
+        self.assignment.write(local.wrapping_sub(self.param_count));
+        let (value, slot) = (self.pop(), self.local_slot(local));
+        self.settle_aliases_of(slot);
+        self.deliver(value, slot);
+    }
+
+    fn global_get(&mut self, global: u32) {
+        let (ty, imported, index) = self.global(global);
+        self.produce(Instr::new(Op::global_get_of(ty, imported)).with_parameters([index]));
+    }
+
+    fn global_set(&mut self, global: u32) {
+        let (ty, imported, index) = self.global(global);
+        let instr = self.pop_sources(Op::global_set_of(ty, imported));
+        self.emit(instr.with_parameters([index]));
+    }
+
+    fn discard(&mut self) {
+        self.pop();
+    }
+
+    fn duplicate(&mut self) {
+        let Entry { ty, place } = self.stack[self.stack.len() - 1];
+        match place {
+            Operand::Immediate(bits) => self.constant(ty, bits),
+            Operand::Slot(slot) if slot < self.function.temporaries => self.push_local(ty, slot),
+            Operand::Slot(_) => {
+                self.produce(Instr::new(Op::move_of(ty)).with_source(0, place).keeping_source());
+            }
+        }
+    }
+
+    fn select(&mut self) {
+        let op = Op::select_of(self.stack[self.stack.len() - 2].ty);
+        let instr = [0, 2, 1].into_iter().fold(Instr::new(op), |i, index| self.pop_into(i, index));
+        self.produce(instr);
+    }
+
+    #[inline]
+    fn operation(&mut self, op: Op) {
+        if !matches!(op.shape(), Shape::Binary | Shape::TryBinary) {
+            let instr = self.pop_sources(op);
+            return self.produce(instr);
+        }
+        // Only the second source can be a constant.
+        let instr = match op.mirrored() {
+            Some(mirror) if self.is_constant(self.stack.len() - 2) => {
+                let instr = self.pop_into(Instr::new(mirror), 0);
+                self.pop_into(instr, 1)
+            }
+            _ => self.pop_sources(op),
+        };
+        self.produce(simplify(instr));
+    }
+
+    #[inline]
+    fn access(&mut self, op: Op, offset: u32) {
+        let instr = self.pop_sources(op);
+        self.produce(match offset.checked_add(op.info().width - 1) {
+            Some(last_byte) => instr.with_parameters([last_byte]),
+            // No memory is this large, so any access that always traps will do.
+            None => instr
+                .with_source(0, Operand::Immediate(u32::MAX.into()))
+                .with_parameters([u32::MAX]),
+        });
+    }
+
+    fn service(&mut self, op: Op, [x, y]: [u32; 2]) {
+        let first = self.settle_top(op.info().sources.len());
+        self.stack.truncate(first);
+        self.emit(Instr::new(op).with_parameters([self.home(first).0 as u32, x, y]));
+        if let Some(ty) = op.info().result {
+            self.push_settled(ty);
+        }
+    }
+
+    fn call(&mut self, func: u32) {
+        self.finish_call(Instr::new(Op::Call), func, self.declarations.func_type(func));
+    }
+
+    fn call_indirect(&mut self, type_id: u32, table: u32) {
+        // Only the first table, the one that compilers use, is within reach of the dispatch loop.
+        if table != 0 {
+            self.service(Op::TableGet, [table, 0]);
+        }
+        let call = self.pop_sources(if table == 0 { Op::CallIndirect } else { Op::CallRef });
+        self.finish_call(call, type_id, self.declarations.types.get(type_id));
+    }
+
+    fn ret(&mut self) {
+        self.leave_function();
+    }
+
+    fn unreachable(&mut self) {
+        self.emit(Instr::new(Op::Unreachable));
+        self.reachable = false;
+    }
+
+    fn height(&self) -> u32 {
+        self.stack.len() as u32
+    }
+
+    fn label(&mut self, kept: u32, carried: u32) -> Label {
+        // The paths to the label may differ in which locals they write.
+        self.settle_aliases_below(kept as usize);
+        self.new_label(kept as usize, carried as usize)
+    }
+
+    fn bind(&mut self, label: Label, carried: &[ValType]) {
+        self.bind_label(label, carried);
+    }
+
+    fn jump(&mut self, label: Label) {
+        self.branch(label);
+    }
+
+    fn jump_if(&mut self, label: Label, when: bool) {
+        self.branch_if(label, when);
+    }
+
+    fn jump_table(&mut self, labels: &[Label]) {
+        self.branch_table(labels);
+    }
+}

@@ -1,0 +1,53 @@
+//! The predecoder: turns the stack code of one function into an array of register instructions.
+//!
+//! Locals and constants become operands, results go straight to where they are wanted, and a
+//! comparison merges with the branch that tests it. The array knows nothing of any back end.
+//!
+//! A frame, in slots from the frame pointer:
+//!
+//! ```text
+//!  arguments, results | header | locals | operand stack
+//!                     ^ frame pointer
+//! ```
+//!
+//! A callee's arguments are the top of its caller's operand stack.
+
+mod assignment;
+mod builder;
+mod control;
+mod instr;
+mod operands;
+mod simplify;
+
+pub use instr::{Instr, Operand, Slot};
+
+use crate::image::{Image, ImageError};
+
+/// The size in bytes of a frame's header: the return address, the caller's frame, the function.
+pub const HEADER_SIZE: u32 = 16;
+
+/// A predecoded function.
+#[derive(Debug, Default)]
+pub struct Function {
+    pub code: Vec<Instr>,
+    /// For each instruction, the offset of its source in the function's stack code.
+    pub origins: Vec<u32>,
+    /// The most values that the operand stack ever holds.
+    pub max_stack: u32,
+    /// The first slot of the operand stack.
+    pub temporaries: Slot,
+}
+
+impl Function {
+    /// The bytes of the frame budget that a call needs, beyond the arguments.
+    pub fn frame_size(&self) -> u32 {
+        self.temporaries.plus(self.max_stack).0 as u32
+    }
+}
+
+/// Verifies and predecodes a function that `image` defines.
+pub fn predecode(image: &Image, func: u32) -> Result<Function, ImageError> {
+    let mut builder = builder::Builder::new(&image.declarations);
+    image.read_function(func, &mut builder)?;
+    Ok(builder.finish())
+}

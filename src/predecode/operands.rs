@@ -1,0 +1,139 @@
+//! The predecoder's picture of the operand stack.
+//!
+//! Pushing a local or a constant emits nothing: the entry remembers where the value is, and the
+//! instruction that pops it reads it from there. Each position also has a *home* slot, which holds
+//! computed values and those that had to be *settled*.
+
+use super::builder::Builder;
+use super::{Instr, Operand, Slot};
+use crate::isa::{Op, ValType};
+
+/// How far down the stack entries may still refer to locals. Writing a local searches that far.
+const ALIAS_WINDOW: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub ty: ValType,
+    pub place: Operand,
+}
+
+impl Builder<'_> {
+    #[inline]
+    pub(super) fn home(&self, position: usize) -> Slot {
+        self.function.temporaries.plus(position as u32)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, ty: ValType, place: Operand) {
+        self.stack.push(Entry { ty, place });
+        self.function.max_stack = self.function.max_stack.max(self.stack.len() as u32);
+    }
+
+    /// Pushes a value that is, or is about to be, in its home.
+    #[inline]
+    pub(super) fn push_settled(&mut self, ty: ValType) -> Slot {
+        let home = self.home(self.stack.len());
+        self.push(ty, Operand::Slot(home));
+        home
+    }
+
+    #[inline]
+    pub(super) fn push_local(&mut self, ty: ValType, slot: Slot) {
+        self.alias_floor = self.alias_floor.min(self.stack.len());
+        if self.stack.len() - self.alias_floor >= ALIAS_WINDOW {
+            self.settle_aliases_below(self.stack.len());
+        }
+        self.push(ty, Operand::Slot(slot));
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Entry {
+        self.stack.pop().expect("verified stack height")
+    }
+
+    /// Pops the top value as the source `index` of `instr`.
+    #[inline]
+    pub(super) fn pop_into(&mut self, instr: Instr, index: usize) -> Instr {
+        let top = self.stack.len() - 1;
+        if self.is_constant(top) && !instr.op.takes_immediate(index) {
+            self.settle(top);
+        }
+        instr.with_source(index, self.pop().place)
+    }
+
+    /// Pops all the sources of `op`.
+    #[inline]
+    pub(super) fn pop_sources(&mut self, op: Op) -> Instr {
+        let count = op.info().sources.len();
+        (0..count).rev().fold(Instr::new(op), |instr, index| self.pop_into(instr, index))
+    }
+
+    #[inline]
+    pub(super) fn is_constant(&self, position: usize) -> bool {
+        matches!(self.stack[position].place, Operand::Immediate(_))
+    }
+
+    /// Puts the value at `position` in its home.
+    #[inline]
+    pub(super) fn settle(&mut self, position: usize) {
+        let home = self.home(position);
+        self.copy(self.stack[position], home);
+        self.stack[position].place = Operand::Slot(home);
+    }
+
+    /// Settles the top `count` values, and gives the position of the lowest.
+    pub(super) fn settle_top(&mut self, count: usize) -> usize {
+        let first = self.stack.len() - count;
+        (first..self.stack.len()).for_each(|position| self.settle(position));
+        first
+    }
+
+    /// Settles the entries below `height` that refer to locals.
+    pub(super) fn settle_aliases_below(&mut self, height: usize) {
+        for position in self.alias_floor..height {
+            if !self.is_constant(position) {
+                self.settle(position);
+            }
+        }
+        self.alias_floor = self.alias_floor.max(height);
+    }
+
+    /// Settles the entries that refer to `local`, whose value is about to change.
+    #[inline]
+    pub(super) fn settle_aliases_of(&mut self, local: Slot) {
+        for position in self.alias_floor..self.stack.len() {
+            if self.stack[position].place == Operand::Slot(local) {
+                self.settle(position);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn copy(&mut self, value: Entry, to: Slot) {
+        if value.place != Operand::Slot(to) {
+            let instr = Instr::new(Op::move_of(value.ty)).with_source(0, value.place);
+            self.emit(instr.with_result(to, value.ty));
+        }
+    }
+
+    /// Like `copy`, for a value that nothing else will read: if it was just computed, it is
+    /// computed into `to` instead.
+    #[inline]
+    pub(super) fn deliver(&mut self, value: Entry, to: Slot) {
+        match self.producer(value.place) {
+            Some(instr) => *instr = instr.with_result(to, value.ty),
+            None => self.copy(value, to),
+        }
+    }
+
+    /// The last instruction, if it put the value in `place` on the stack and no label follows it.
+    #[inline]
+    pub(super) fn producer(&mut self, place: Operand) -> Option<&mut Instr> {
+        let temporaries = self.function.temporaries;
+        self.function.code[self.fence..].last_mut().filter(|instr| {
+            instr
+                .destination()
+                .is_some_and(|(slot, _)| slot >= temporaries && place == Operand::Slot(slot))
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! The state that programs run on: frames, memories, tables, instances, and the store that owns
+//! them. Nothing here executes an instruction array; the back ends in `dispatch` do.
+
+mod backtrace;
+mod context;
+mod frame;
+mod instantiate;
+mod memory;
+mod program;
+mod services;
+mod stack;
+mod store;
+mod table;
+
+pub use backtrace::{Backtrace, FrameInfo};
+pub use context::{Context, Exit, Request};
+pub use frame::{Frame, Header, Ip};
+pub use instantiate::{InstantiateError, instantiate};
+pub use memory::{LinearMemory, MemoryView, PAGE_SIZE};
+pub use program::{Program, Site};
+pub use services::serve;
+pub use stack::{MAX_FRAME_BUDGET, Position, Stack};
+pub use store::{Extern, FuncRef, InstanceId, Owner, Store};
+pub use table::Table;

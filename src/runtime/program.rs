@@ -1,0 +1,97 @@
+//! An image together with the code that has been built from it, shared by all its instances.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bumpalo::Bump;
+
+use super::Ip;
+use crate::image::Image;
+
+/// The frame size of a function that has no code: an import, or one that has not been called yet.
+/// No stack has this much room, so the one comparison of a call also finds these.
+const NO_CODE: u32 = u32::MAX;
+
+/// What a call needs to know about its callee.
+#[repr(C, align(16))]
+pub struct Entry {
+    code: AtomicPtr<u8>,
+    frame_size: AtomicU32,
+    pub type_id: u32,
+}
+
+impl Entry {
+    /// The function's first instruction, if it has code and its frame fits in `room` bytes.
+    #[inline(always)]
+    pub fn code_within(&self, room: usize) -> Option<Ip> {
+        let fits = self.frame_size.load(Ordering::Acquire) as usize <= room;
+        fits.then(|| Ip(self.code.load(Ordering::Relaxed)))
+    }
+
+    /// The function's first instruction and frame size, if it has code.
+    #[inline]
+    pub fn code(&self) -> Option<(Ip, usize)> {
+        let size = self.frame_size.load(Ordering::Acquire);
+        (size != NO_CODE).then(|| (Ip(self.code.load(Ordering::Relaxed)), size as usize))
+    }
+}
+
+/// An instruction that a backtrace can point at.
+#[derive(Clone, Copy)]
+pub struct Site {
+    /// Its offset in the back end's code. It owns the addresses from there to the next site.
+    pub code: u32,
+    /// Its offset in the function's stack code.
+    pub origin: u32,
+}
+
+pub struct Program {
+    pub image: Image,
+    pub entries: Box<[Entry]>,
+    built: Mutex<Built>,
+}
+
+#[derive(Default)]
+struct Built {
+    arena: Bump,
+    sites: HashMap<u32, Box<[Site]>>,
+}
+
+impl Program {
+    pub fn new(image: Image) -> Self {
+        let entry = |&type_id: &u32| Entry {
+            code: AtomicPtr::default(),
+            frame_size: AtomicU32::new(NO_CODE),
+            type_id,
+        };
+        let entries = image.declarations.functions.iter().map(entry).collect();
+        Self { image, entries, built: Mutex::default() }
+    }
+
+    /// Gives `func` its code, unless another thread has just done so.
+    pub fn install<T: Copy>(&self, func: u32, frame_size: u32, code: &[T], sites: Vec<Site>) {
+        let mut built = self.built();
+        let entry = &self.entries[func as usize];
+        if entry.code().is_none() {
+            entry
+                .code
+                .store(built.arena.alloc_slice_copy(code).as_mut_ptr().cast(), Ordering::Relaxed);
+            entry.frame_size.store(frame_size, Ordering::Release);
+            built.sites.insert(func, sites.into());
+        }
+    }
+
+    /// The offset in the stack code of `func` of the instruction at `ip`.
+    pub fn origin_of(&self, func: u32, ip: Ip) -> Option<u32> {
+        let offset = ip.0.addr().checked_sub(self.entries[func as usize].code()?.0.0.addr())?;
+        let built = self.built();
+        let sites = built.sites.get(&func)?;
+        let after = sites.partition_point(|site| site.code as usize <= offset);
+        sites[..after].last().map(|site| site.origin)
+    }
+
+    fn built(&self) -> MutexGuard<'_, Built> {
+        self.built.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,93 @@
+//! The meanings of the instructions that need the whole store. They run outside the dispatch loop,
+//! so they may move memories and tables, and are written once for every back end.
+
+use super::{InstanceId, Store};
+use crate::isa::numeric::span;
+use crate::isa::{Op, Trap};
+
+/// What `memory.grow` and `table.grow` give when they cannot.
+const FAILED: u32 = u32::MAX;
+
+/// Carries out `op` for an instance, on the operands at the byte offset `operands` of the stack.
+pub fn serve(
+    store: &mut Store,
+    id: InstanceId,
+    op: Op,
+    operands: usize,
+    [x, y]: [u32; 2],
+) -> Result<(), Trap> {
+    let mut values = [0; 3];
+    let count = op.info().sources.len();
+    values[..count].copy_from_slice(&store.stack.from(operands)[..count]);
+    let [a, b, c] = values.map(|value| value as u32);
+
+    let instance = &mut store.instances[id.0 as usize];
+    let table = |index: u32| instance.tables[index as usize] as usize;
+    let mut result = 0;
+    match op {
+        Op::MemoryGrow => {
+            let memory = &mut store.memories[instance.memories[x as usize] as usize];
+            result = memory.grow(a).unwrap_or(FAILED).into();
+        }
+        Op::MemoryInit => init_memory(store, id, x, y, [a, b, c])?,
+        Op::DataDrop => instance.dropped_data[x as usize] = true,
+        Op::RefFunc => result = instance.func(id, x).0,
+        Op::TableGet => result = store.tables[table(x)].slice(a, 1)?[0],
+        Op::TableSet => store.tables[table(x)].slice(a, 1)?[0] = values[1],
+        Op::TableSize => result = store.tables[table(x)].size().into(),
+        Op::TableGrow => {
+            result = store.tables[table(x)].grow(b, values[0]).unwrap_or(FAILED).into()
+        }
+        Op::TableFill => store.tables[table(x)].slice(a, c)?.fill(values[1]),
+        Op::TableCopy => match store.tables.get_disjoint_mut([table(x), table(y)]) {
+            Ok([to, from]) => to.slice(a, c)?.copy_from_slice(from.slice(b, c)?),
+            Err(_) => {
+                let same = &mut store.tables[table(x)];
+                same.slice(a.max(b), c)?;
+                same.elements.copy_within(b as usize..(b + c) as usize, a as usize);
+            }
+        },
+        Op::TableInit => init_table(store, id, x, y, [a, b, c])?,
+        Op::ElemDrop => instance.elements[x as usize] = Vec::new(),
+        _ => unreachable!("{op:?} is not a service"),
+    }
+    if op.info().result.is_some() {
+        store.stack.from(operands)[0] = result;
+    }
+    Ok(())
+}
+
+pub(super) fn init_memory(
+    store: &mut Store,
+    id: InstanceId,
+    segment: u32,
+    memory: u32,
+    range: [u32; 3],
+) -> Result<(), Trap> {
+    let instance = &store.instances[id.0 as usize];
+    let image = &instance.program.image;
+    let data = match instance.dropped_data[segment as usize] {
+        true => &[],
+        false => image.data(&image.declarations.data[segment as usize]),
+    };
+    let memory = store.memories[instance.memories[memory as usize] as usize].bytes_mut();
+    copy(memory, data, range).ok_or(Trap::MemoryOutOfBounds)
+}
+
+pub(super) fn init_table(
+    store: &mut Store,
+    id: InstanceId,
+    segment: u32,
+    table: u32,
+    range: [u32; 3],
+) -> Result<(), Trap> {
+    let instance = &store.instances[id.0 as usize];
+    let table = &mut store.tables[instance.tables[table as usize] as usize].elements;
+    copy(table, &instance.elements[segment as usize], range).ok_or(Trap::TableOutOfBounds)
+}
+
+fn copy<T: Copy>(target: &mut [T], source: &[T], [to, from, count]: [u32; 3]) -> Option<()> {
+    let (to, from) = (span(to, count, target.len())?, span(from, count, source.len())?);
+    target[to].copy_from_slice(&source[from]);
+    Some(())
+}

@@ -1,0 +1,4 @@
+//! What the command line does besides running a program.
+
+pub mod listing;
+pub mod wast;
