@@ -2,6 +2,7 @@
 
 mod inspect;
 mod options;
+mod profile;
 mod run;
 mod wast;
 
@@ -28,6 +29,8 @@ enum Command {
     Check(inspect::Check),
     /// Print a program as text
     Disasm(inspect::Disasm),
+    /// Find out where a program spends its time
+    Profile(profile::Profile),
     /// Run WebAssembly specification scripts
     Wast(wast::Wast),
 }
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Disasm(command) => command.execute(),
+        Command::Profile(command) => command.execute(),
         Command::Wast(command) => command.execute(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| report(&*error)))

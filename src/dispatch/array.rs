@@ -12,7 +12,7 @@ use super::execute::{Flow, Machine, Operation, ops};
 use crate::isa::word::Word;
 use crate::isa::{Op, instruction_table};
 use crate::predecode::{Function, Instr};
-use crate::runtime::{Context, Exit, Frame, Ip, MemoryView, Site};
+use crate::runtime::{Context, Counts, Exit, Frame, Ip, MemoryView, Site};
 
 const STRIDE: isize = size_of::<Instr>() as isize;
 
@@ -40,7 +40,7 @@ pub fn leave() -> Ip {
 
 /// The state of the loop. Two words come back from a function in registers.
 #[derive(Clone, Copy)]
-struct Cursor {
+pub struct Cursor {
     ip: Ip,
     frame: Frame,
 }
@@ -116,7 +116,12 @@ impl<O: Operation> Machine for View<'_, O> {
     }
 
     #[inline(always)]
-    fn go(&mut self, ip: Ip, frame: Frame) {
+    fn jump(&mut self, ip: Ip) {
+        self.cursor.ip = ip;
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, ip: Ip, frame: Frame) {
         self.cursor = Cursor { ip, frame };
     }
 
@@ -211,13 +216,39 @@ pub unsafe fn run_match(context: &mut Context, ip: Ip, frame: Frame, result: Opt
     }
 }
 
+/// Calls `observe` before each instruction.
 #[inline(never)]
-pub unsafe fn run_table(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
+pub unsafe fn run_table(
+    context: &mut Context,
+    ip: Ip,
+    frame: Frame,
+    result: Option<u64>,
+    mut observe: impl FnMut(Cursor, &Context),
+) -> Exit {
     let mut cursor = Cursor::resume(ip, frame, result);
     let memory = context.memory;
     let mut exit = Exit::Leave;
     while !cursor.ip.0.is_null() {
+        observe(cursor, context);
         cursor = HANDLERS[cursor.instr().op as usize](cursor, memory, context, &mut exit);
     }
     exit
+}
+
+pub unsafe fn run_counting(
+    context: &mut Context,
+    ip: Ip,
+    frame: Frame,
+    result: Option<u64>,
+    counts: &mut Counts,
+) -> Exit {
+    run_table(context, ip, frame, result, |cursor, context| {
+        // The stub is part of no function.
+        if cursor.ip != leave() {
+            let func = cursor.frame.header().func;
+            let (start, _) = context.entry(func).code().expect("a running function has code");
+            let index = (cursor.ip.0.addr() - start.0.addr()) / STRIDE as usize;
+            counts.record(func, index, cursor.instr().op);
+        }
+    })
 }

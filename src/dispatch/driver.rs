@@ -155,7 +155,10 @@ impl Activation {
         let exit = unsafe {
             match self.backend.dispatch {
                 Dispatch::Match => array::run_match(&mut context, at.ip, frame, result),
-                Dispatch::Table => array::run_table(&mut context, at.ip, frame, result),
+                Dispatch::Table => match &mut store.counts {
+                    None => array::run_table(&mut context, at.ip, frame, result, |_, _| {}),
+                    Some(counts) => array::run_counting(&mut context, at.ip, frame, result, counts),
+                },
                 Dispatch::Threaded => threaded::run(&mut context, at.ip, frame, result),
             }
         };

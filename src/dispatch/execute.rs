@@ -14,6 +14,7 @@ use std::convert::identity;
 use std::hint::{cold_path, select_unpredictable};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
+use super::hints::{opaque, opaque_ip};
 use crate::isa::numeric::*;
 use crate::isa::word::{Address, Word};
 use crate::isa::{Op, Shape, Trap, instruction_table};
@@ -26,7 +27,7 @@ pub const ANY_TYPE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub enum Flow {
     Next,
-    /// To the place given to [`Machine::go`].
+    /// To the place given to [`Machine::jump`] or [`Machine::transfer`].
     Jump,
     Exit(Exit),
 }
@@ -49,9 +50,13 @@ pub trait Machine {
     /// The next instruction, once this one's operands have all been read.
     fn following(&self) -> Ip;
 
-    fn go(&mut self, ip: Ip, frame: Frame);
+    /// Goes elsewhere in the function.
+    fn jump(&mut self, ip: Ip);
 
-    /// Hands a result to the call that `go` has just returned to.
+    /// Goes to another frame.
+    fn transfer(&mut self, ip: Ip, frame: Frame);
+
+    /// Hands a result to the call that `transfer` has just returned to.
     unsafe fn deliver(&mut self, bits: u64);
 
     /// The result that was last delivered.
@@ -142,8 +147,9 @@ shapes! {
 
     Select<T: Word> (bool, T, T, T) |m, _| {
         let condition = m.source::<bool, 0>();
-        let chosen = select_unpredictable(condition, m.source::<T, 1>(), m.source::<T, 2>());
-        give(m, chosen)
+        // Left to itself the compiler picks an address and then loads, after the condition.
+        let (a, b) = (opaque(m.source::<T, 1>().to_bits()), opaque(m.source::<T, 2>().to_bits()));
+        give(m, T::from_bits(select_unpredictable(condition, a, b)))
     }
 
     Load<Cell: Copy, R: Word> (Cell, Address, R) |m, _, meaning: impl FnOnce(Cell) -> R| {
@@ -214,7 +220,7 @@ shapes! {
     JumpTable<> (u32,) |m, _| {
         let index = m.source::<u32, 0>().min(parameter!(m, JumpTable, 0));
         let target = m.table_target(index);
-        m.go(target, m.frame());
+        m.jump(opaque_ip(target));
         Flow::Jump
     }
 
@@ -299,11 +305,9 @@ unsafe fn branch(m: &mut impl Machine, taken: bool) -> Flow {
     if !taken {
         return Flow::Next;
     }
-    // Without this the compiler selects the target with a conditional move, and every later
+    // Left to itself the compiler picks the target with a conditional move, so that every later
     // instruction waits for the condition instead of running ahead on a prediction.
-    #[cfg(tail_calls)]
-    std::arch::asm!("", options(nomem, nostack, preserves_flags));
-    m.go(m.position().offset(distance as isize), m.frame());
+    m.jump(opaque_ip(m.position().offset(distance as isize)));
     Flow::Jump
 }
 
@@ -317,7 +321,7 @@ unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> bool {
         return false;
     };
     frame.set_header(Header { return_to: m.following(), distance, func });
-    m.go(code, frame);
+    m.transfer(code, frame);
     true
 }
 
@@ -336,7 +340,7 @@ unsafe fn call_reference(m: &mut impl Machine, callee: FuncRef) -> Flow {
 #[cfg_attr(tail_calls, inline(always))]
 unsafe fn return_to_caller(m: &mut impl Machine) {
     let Header { return_to, distance, .. } = m.frame().header();
-    m.go(return_to, m.frame().offset(-(distance as isize)));
+    m.transfer(return_to, m.frame().offset(-(distance as isize)));
 }
 
 #[cfg_attr(tail_calls, inline(always))]

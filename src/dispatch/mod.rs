@@ -7,6 +7,7 @@
 mod array;
 mod driver;
 mod execute;
+mod hints;
 pub mod threaded;
 
 use std::fmt;

@@ -3,6 +3,7 @@
 
 mod backtrace;
 mod context;
+mod counts;
 mod frame;
 mod instantiate;
 mod memory;
@@ -14,6 +15,7 @@ mod table;
 
 pub use backtrace::{Backtrace, FrameInfo};
 pub use context::{Context, Exit, Request};
+pub use counts::Counts;
 pub use frame::{Frame, Header, Ip};
 pub use instantiate::{InstantiateError, instantiate};
 pub use memory::{LinearMemory, MemoryView, PAGE_SIZE};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{LinearMemory, Program, Stack, Table};
+use super::{Counts, LinearMemory, Program, Stack, Table};
 use crate::image::{Export, ExternKind, GlobalType};
 use crate::isa::FuncType;
 
@@ -107,6 +107,8 @@ pub struct Store {
     pub global_types: Vec<GlobalType>,
     /// The signature of each host function. The functions are kept by the public API.
     pub host_types: Vec<Arc<FuncType>>,
+    /// If present, the `table` back end counts what it executes.
+    pub counts: Option<Box<Counts>>,
 }
 
 impl Store {
@@ -119,6 +121,7 @@ impl Store {
             globals: Vec::new(),
             global_types: Vec::new(),
             host_types: Vec::new(),
+            counts: None,
         }
     }
 

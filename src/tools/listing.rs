@@ -2,10 +2,9 @@
 
 use std::io::Write;
 
+use super::Outcome;
 use crate::api::Module;
 use crate::predecode::predecode;
-
-type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Lists each function's max stack and frame size.
 pub fn frames(module: &Module, out: &mut impl Write) -> Outcome {

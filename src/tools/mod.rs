@@ -1,4 +1,7 @@
 //! What the command line does besides running a program.
 
+pub mod counts;
 pub mod listing;
 pub mod wast;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;

@@ -10,9 +10,11 @@
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
 
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::catalogue::{Catalogue, Node, Pattern, Place, Variant, bank};
 use crate::dispatch::execute::{Flow, Machine, Operation, ops};
+use crate::dispatch::hints::anything;
 use crate::isa::word::Word;
 use crate::runtime::{Context, Exit, Frame, Ip, MemoryView};
 
@@ -53,7 +55,8 @@ struct Registers {
     memory: MemoryView,
     context: *mut Context,
     accumulator: Register,
-    pins: [Register; 2],
+    pin0: Register,
+    pin1: Register,
 }
 
 impl Registers {
@@ -61,6 +64,12 @@ impl Registers {
     unsafe fn field(&mut self) -> u32 {
         self.cursor += 4;
         self.ip.read(self.cursor - 4)
+    }
+
+    /// Notes where the loop stops. A step is known by its number, added to its record's address.
+    #[inline(always)]
+    unsafe fn note_stop(&self, step: isize) {
+        (*self.context).stop = (self.ip.offset(step), self.frame);
     }
 }
 
@@ -75,9 +84,9 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
         if const { PLACES & Place::Accumulator.bit(INDEX) != 0 } {
             registers.accumulator.get()
         } else if const { PLACES & Place::Pin0.bit(INDEX) != 0 } {
-            registers.pins[0].get()
+            registers.pin0.get()
         } else if const { PLACES & Place::Pin1.bit(INDEX) != 0 } {
-            registers.pins[1].get()
+            registers.pin1.get()
         } else if const { PLACES & Place::Slot.bit(INDEX) != 0 } {
             Frame::load(registers.frame.slot(registers.field()))
         } else {
@@ -96,9 +105,9 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     unsafe fn set_result<T: Word>(&mut self, value: T) {
         let registers = &mut *self.0;
         if const { PLACES & Place::Pin0.bit(Pattern::RESULT) != 0 } {
-            registers.pins[0].set(value);
+            registers.pin0.set(value);
         } else if const { PLACES & Place::Pin1.bit(Pattern::RESULT) != 0 } {
-            registers.pins[1].set(value);
+            registers.pin1.set(value);
         } else {
             registers.accumulator.set(value);
             if const { PLACES & Place::Slot.bit(Pattern::RESULT) != 0 } {
@@ -123,8 +132,15 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     }
 
     #[inline(always)]
-    fn go(&mut self, ip: Ip, frame: Frame) {
+    fn jump(&mut self, ip: Ip) {
+        self.0.ip = ip;
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, ip: Ip, frame: Frame) {
         (self.0.ip, self.0.frame) = (ip, frame);
+        // These are dead now. Saying so frees their registers for the work of the call.
+        (self.0.accumulator.0, self.0.pin0.0, self.0.pin1.0) = (anything(), anything(), anything());
     }
 
     #[inline(always)]
@@ -153,38 +169,34 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     }
 }
 
-/// The steps of a handler, as a type.
+/// The rest of a handler's steps, as a type.
+///
+/// Each way out of a step goes on to the next record by itself. Were they to meet first, the
+/// compiler would keep them together, and test again which had been taken.
 trait Steps {
-    const COUNT: isize;
-
-    /// On an exit, leaves the instruction pointer at the record plus the number of the step.
-    unsafe fn run(registers: &mut Registers) -> Flow;
+    /// Runs them, when `done` steps of the handler have gone before.
+    unsafe fn run(registers: &mut Registers, done: isize) -> linkage::Outcome;
 }
 
 impl Steps for () {
-    const COUNT: isize = 0;
-
     #[inline(always)]
-    unsafe fn run(_: &mut Registers) -> Flow {
-        Flow::Next
+    unsafe fn run(registers: &mut Registers, _: isize) -> linkage::Outcome {
+        registers.ip = registers.ip.offset(registers.cursor as isize);
+        linkage::next(registers)
     }
 }
 
-/// The steps `Before`, and then the operation `O` with its operands in `PLACES`.
-struct Then<Before, O, const PLACES: u16>(PhantomData<(Before, O)>);
+/// The operation `O` with its operands in `PLACES`, and then the steps `Rest`.
+struct Then<O, const PLACES: u16, Rest>(PhantomData<(O, Rest)>);
 
-impl<Before: Steps, O: Operation, const PLACES: u16> Steps for Then<Before, O, PLACES> {
-    const COUNT: isize = Before::COUNT + 1;
-
+impl<O: Operation, const PLACES: u16, Rest: Steps> Steps for Then<O, PLACES, Rest> {
     #[cfg_attr(tail_calls, inline(always))]
-    unsafe fn run(registers: &mut Registers) -> Flow {
-        let flow = Before::run(registers);
-        let Flow::Next = flow else { return flow };
-        let flow = O::execute(&mut View::<PLACES>(registers));
-        if let Flow::Exit(_) = flow {
-            registers.ip = registers.ip.offset(Before::COUNT);
+    unsafe fn run(registers: &mut Registers, done: isize) -> linkage::Outcome {
+        match O::execute(&mut View::<PLACES>(registers)) {
+            Flow::Next => Rest::run(registers, done + 1),
+            Flow::Jump => linkage::next(registers),
+            Flow::Exit(exit) => linkage::stop(registers, done, exit),
         }
-        flow
     }
 }
 
@@ -200,25 +212,43 @@ mod linkage;
 
 use linkage::Handler;
 
-// Defines `CATALOGUE`, and `HANDLERS` in the same order.
+// Defines `CATALOGUE`; `HANDLERS`, with each handler's copies side by side; and `FIRST_COPIES`,
+// where those of each start.
 include!(concat!(env!("OUT_DIR"), "/handlers.rs"));
 
-/// The address of a handler, by its number in the catalogue.
+/// The address of one of the copies of a handler, by its number in the catalogue.
+///
+/// A jump that always goes to the same place is predicted in less than half the time of one that
+/// does not. Handing out the copies in turn gives most records of a hot loop a jump of their own.
 #[inline]
 pub fn address(handler: u16) -> usize {
-    HANDLERS[usize::from(handler)] as usize
+    static TURNS: [AtomicU16; FIRST_COPIES.len()] = [const { AtomicU16::new(0) }; _];
+    let handler = usize::from(handler);
+    // Threads may take the same turn, which costs only a little speed.
+    let turn = TURNS[handler].load(Ordering::Relaxed);
+    let copy = FIRST_COPIES[handler] + u32::from(turn);
+    let is_last = copy + 1 == FIRST_COPIES[handler + 1];
+    TURNS[handler].store(if is_last { 0 } else { turn + 1 }, Ordering::Relaxed);
+    HANDLERS[copy as usize] as usize
 }
 
 /// The return address of a function that was called from outside the loop.
 pub fn leave() -> Ip {
-    static RECORD: Handler = part0::handler::<Then<(), ops::Leave, 0>>;
+    static RECORD: Handler = part0::handler::<Then<ops::Leave, 0, ()>, 0>;
     Ip((&raw const RECORD).cast())
 }
 
 /// Runs from the record at `ip`, which finds `result` in the accumulator.
 #[inline]
 pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
-    let accumulator = Register(result.unwrap_or(0), 0.0, 0.0);
-    let (memory, pins) = (context.memory, Default::default());
-    linkage::run(Registers { ip, cursor: HANDLER_SIZE, frame, memory, context, accumulator, pins })
+    linkage::run(&mut Registers {
+        ip,
+        cursor: HANDLER_SIZE,
+        frame,
+        memory: context.memory,
+        context,
+        accumulator: Register(result.unwrap_or(0), 0.0, 0.0),
+        pin0: Register::default(),
+        pin1: Register::default(),
+    })
 }

@@ -118,7 +118,8 @@ impl Lowering<'_> {
 
     fn enter_loop(&mut self, region: &Region) {
         let code = region.code.start as u32..region.code.end as u32;
-        self.index = code.start;
+        // A profile counts the loading with the code that leads here, not with the loop.
+        self.index = code.start.saturating_sub(1);
         // Otherwise loading the pins can share a handler with what comes before the loop.
         if region.is_jumped_into {
             self.start_block();

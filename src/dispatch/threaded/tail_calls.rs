@@ -3,90 +3,76 @@
 //! The integer argument registers of x86-64 are all taken, so the context's address travels in a
 //! float register, from where the few instructions that need it fetch it.
 
-use super::{Context, Exit, Frame, Ip, MemoryView, Register, Registers};
+use super::{Exit, Frame, HANDLER_SIZE, Ip, MemoryView, Register, Registers};
 
 /// Applies `$item` to the calling convention with the most argument registers, and the arguments.
 macro_rules! with_signature {
-    ($item:ident $(, $extra:tt)*) => {
+    ($item:ident) => {
         #[cfg(target_arch = "x86_64")]
-        with_signature!(@ "sysv64", $item $(, $extra)*);
+        with_signature!("sysv64", $item);
         #[cfg(not(target_arch = "x86_64"))]
-        with_signature!(@ "C", $item $(, $extra)*);
+        with_signature!("C", $item);
     };
-    (@ $abi:literal, $item:ident $(, $extra:tt)*) => {
-        $item!($abi, [ip: Ip, frame: Frame, memory: MemoryView, a: u64, p: u64, q: u64,
-            context: f64, af: f32, pf: f32, qf: f32, ad: f64, pd: f64, qd: f64] $(, $extra)*);
+    ($abi:literal, $item:ident) => {
+        $item!($abi, ip: Ip, frame: Frame, memory: MemoryView, context: f64,
+            a0: u64, a1: f32, a2: f64,
+            p0: u64, p1: f32, p2: f64,
+            q0: u64, q1: f32, q2: f64);
     };
 }
 
-macro_rules! define_type {
-    ($abi:literal, [$($name:ident: $ty:ty),*]) => {
+macro_rules! define_types {
+    ($abi:literal, $($name:ident: $ty:ty),*) => {
         #[allow(improper_ctypes_definitions, reason = "only Rust calls these")]
-        pub type Handler = unsafe extern $abi fn($($name: $ty),*) -> Exit;
+        pub type Handler = unsafe extern $abi fn($($ty),*) -> Exit;
 
-        /// Gathers a handler's arguments.
-        #[inline(always)]
-        #[allow(clippy::too_many_arguments)]
-        pub fn gather($($name: $ty),*) -> Registers {
-            from_arguments(($($name),*))
-        }
+        type Arguments = ($($ty),*);
     };
 }
 
-with_signature!(define_type);
-
-#[rustfmt::skip]
-type Arguments = (Ip, Frame, MemoryView, u64, u64, u64, f64, f32, f32, f32, f64, f64, f64);
+with_signature!(define_types);
 
 #[inline(always)]
-fn from_arguments(
-    (ip, frame, memory, a, p, q, context, af, pf, qf, ad, pd, qd): Arguments,
+pub fn gather(
+    (ip, frame, memory, context, a0, a1, a2, p0, p1, p2, q0, q1, q2): Arguments,
 ) -> Registers {
     Registers {
         ip,
-        cursor: super::HANDLER_SIZE,
+        cursor: HANDLER_SIZE,
         frame,
         memory,
         context: std::ptr::with_exposed_provenance_mut(context.to_bits() as usize),
-        accumulator: Register(a, af, ad),
-        pins: [Register(p, pf, pd), Register(q, qf, qd)],
+        accumulator: Register(a0, a1, a2),
+        pin0: Register(p0, p1, p2),
+        pin1: Register(q0, q1, q2),
     }
+}
+
+pub type Outcome = Exit;
+
+pub use next as run;
+
+#[inline(always)]
+pub unsafe fn stop(registers: &mut Registers, step: isize, exit: Exit) -> Exit {
+    registers.note_stop(step);
+    exit
 }
 
 /// Calls the handler of the record at the instruction pointer.
 #[inline(always)]
-pub unsafe fn run(registers: Registers) -> Exit {
-    let Registers { ip, frame, memory, accumulator: a, pins: [p, q], .. } = registers;
+pub unsafe fn next(registers: &mut Registers) -> Exit {
+    let Registers { ip, frame, memory, accumulator: a, pin0: p, pin1: q, .. } = *registers;
     let context = f64::from_bits(registers.context.expose_provenance() as u64);
-    ip.read::<Handler>(0)(ip, frame, memory, a.0, p.0, q.0, context, a.1, p.1, q.1, a.2, p.2, q.2)
-}
-
-/// Notes where the loop stopped. Sharing this keeps the handlers small.
-#[cold]
-#[inline(never)]
-pub unsafe fn stop(ip: Ip, frame: Frame, exit: Exit, context: f64) -> Exit {
-    let context = std::ptr::with_exposed_provenance_mut::<Context>(context.to_bits() as usize);
-    (*context).stop = (ip, frame);
-    // If the compiler could see that this returns its argument, it would not jump here but call.
-    std::hint::black_box(exit)
+    ip.read::<Handler>(0)(ip, frame, memory, context, a.0, a.1, a.2, p.0, p.1, p.2, q.0, q.1, q.2)
 }
 
 macro_rules! define_function {
-    ($abi:literal, [$($name:ident: $ty:ty),*]) => {
+    ($abi:literal, $($name:ident: $ty:ty),*) => {
         #[allow(improper_ctypes_definitions, reason = "only Rust calls these")]
-        pub unsafe extern $abi fn handler<S: Steps>($($name: $ty),*) -> Exit {
-            let mut registers = linkage::gather($($name),*);
-            match S::run(&mut registers) {
-                Flow::Next => {
-                    registers.ip = registers.ip.offset(registers.cursor as isize);
-                    linkage::run(registers)
-                }
-                Flow::Jump => linkage::run(registers),
-                Flow::Exit(exit) => {
-                    let context = f64::from_bits(registers.context.addr() as u64);
-                    linkage::stop(registers.ip, registers.frame, exit, context)
-                }
-            }
+        pub unsafe extern $abi fn handler<S: Steps, const COPY: u16>($($name: $ty),*) -> Exit {
+            // A comment that differs keeps the compiler from merging the copies again.
+            std::arch::asm!("/* {} */", const COPY, options(nomem, nostack, preserves_flags));
+            S::run(&mut linkage::gather(($($name),*)), 0)
         }
     };
 }

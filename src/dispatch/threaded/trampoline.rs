@@ -1,28 +1,39 @@
 //! Handlers that return to a loop, for builds in which a tail call might grow the host's stack.
 
-use super::{Exit, Flow, HANDLER_SIZE, Registers};
+use super::{Exit, HANDLER_SIZE, Registers};
 
-pub type Handler = unsafe fn(&mut Registers) -> Flow;
+/// Nothing, if the loop is to go on.
+pub type Outcome = Option<Exit>;
 
-pub unsafe fn run(mut registers: Registers) -> Exit {
+pub type Handler = unsafe fn(&mut Registers) -> Outcome;
+
+pub unsafe fn run(registers: &mut Registers) -> Exit {
     loop {
-        registers.cursor = HANDLER_SIZE;
-        match registers.ip.read::<Handler>(0)(&mut registers) {
-            Flow::Next => registers.ip = registers.ip.offset(registers.cursor as isize),
-            Flow::Jump => {}
-            Flow::Exit(exit) => {
-                (*registers.context).stop = (registers.ip, registers.frame);
-                return exit;
-            }
+        if let Some(exit) = registers.ip.read::<Handler>(0)(registers) {
+            return exit;
         }
     }
+}
+
+#[inline]
+pub unsafe fn next(registers: &mut Registers) -> Outcome {
+    registers.cursor = HANDLER_SIZE;
+    None
+}
+
+#[inline]
+pub unsafe fn stop(registers: &mut Registers, step: isize, exit: Exit) -> Outcome {
+    registers.note_stop(step);
+    Some(exit)
 }
 
 /// Defines `handler`, as its namesake in `tail_calls` does.
 macro_rules! define_handler {
     () => {
-        pub unsafe fn handler<S: Steps>(registers: &mut Registers) -> Flow {
-            S::run(registers)
+        pub unsafe fn handler<S: Steps, const COPY: u16>(
+            registers: &mut Registers,
+        ) -> linkage::Outcome {
+            S::run(registers, 0)
         }
     };
 }
