@@ -71,6 +71,18 @@ pub fn truncate<F: Float, I: NumCast>(a: F) -> Result<I, Trap> {
     I::from(a).ok_or(if a.is_nan() { Trap::BadConversionToInteger } else { Trap::IntegerOverflow })
 }
 
+/// The result of checked arithmetic, or the trap if there is none.
+#[inline]
+pub fn fits<T>(result: Option<T>) -> Result<T, Trap> {
+    result.ok_or(Trap::IntegerOverflow)
+}
+
+/// The same number, if it is in the range of `Narrow`.
+#[inline]
+pub fn narrow<Narrow: TryFrom<i64>, T: From<Narrow>>(a: i64) -> Result<T, Trap> {
+    fits(Narrow::try_from(a).ok().map(T::from))
+}
+
 /// The lesser float; NaN if either is, and -0 before +0.
 #[inline]
 pub fn min<F: Float>(a: F, b: F) -> F {

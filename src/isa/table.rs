@@ -185,6 +185,35 @@ macro_rules! instruction_table { ($apply:ident) => { $apply! {
     I64TruncSatF64S   "i64.trunc_sat_f64_s" [0xFC06 "conv.i8"] Unary(f64) -> i64 = |a| a as i64;
     I64TruncSatF64U   "i64.trunc_sat_f64_u" [0xFC07 "conv.u8"] Unary(f64) -> u64 = |a| a as u64;
 
+    // What CIL has and WebAssembly lacks, under the prefix 0xFF, which WebAssembly never uses.
+    I32Neg         "i32.neg"          [0xFF00 "neg"]         Unary(u32) -> u32 = u32::wrapping_neg;
+    I32Not         "i32.not"          [0xFF01 "not"]         Unary(u32) -> u32 = |a| !a;
+    I64Neg         "i64.neg"          [0xFF02 "neg"]         Unary(u64) -> u64 = u64::wrapping_neg;
+    I64Not         "i64.not"          [0xFF03 "not"]         Unary(u64) -> u64 = |a| !a;
+    F32Rem         "f32.rem"          [0xFF04 "rem"]         Binary(f32, f32) -> f32 = |a, b| a % b;
+    F64Rem         "f64.rem"          [0xFF05 "rem"]         Binary(f64, f64) -> f64 = |a, b| a % b;
+    I32Extend8U    "i32.extend8_u"    [0xFF06 "conv.u1"]     Unary(u32) -> u32 = |a| a & 0xFF;
+    I32Extend16U   "i32.extend16_u"   [0xFF07 "conv.u2"]     Unary(u32) -> u32 = |a| a & 0xFFFF;
+    I32AddOvfS     "i32.add_ovf_s"    [0xFF08 "add.ovf"]     TryBinary(i32, i32) -> i32 = |a, b| fits(a.checked_add(b));
+    I32AddOvfU     "i32.add_ovf_u"    [0xFF09 "add.ovf.un"]  TryBinary(u32, u32) -> u32 = |a, b| fits(a.checked_add(b));
+    I32SubOvfS     "i32.sub_ovf_s"    [0xFF0A "sub.ovf"]     TryBinary(i32, i32) -> i32 = |a, b| fits(a.checked_sub(b));
+    I32SubOvfU     "i32.sub_ovf_u"    [0xFF0B "sub.ovf.un"]  TryBinary(u32, u32) -> u32 = |a, b| fits(a.checked_sub(b));
+    I32MulOvfS     "i32.mul_ovf_s"    [0xFF0C "mul.ovf"]     TryBinary(i32, i32) -> i32 = |a, b| fits(a.checked_mul(b));
+    I32MulOvfU     "i32.mul_ovf_u"    [0xFF0D "mul.ovf.un"]  TryBinary(u32, u32) -> u32 = |a, b| fits(a.checked_mul(b));
+    I64AddOvfS     "i64.add_ovf_s"    [0xFF0E "add.ovf"]     TryBinary(i64, i64) -> i64 = |a, b| fits(a.checked_add(b));
+    I64AddOvfU     "i64.add_ovf_u"    [0xFF0F "add.ovf.un"]  TryBinary(u64, u64) -> u64 = |a, b| fits(a.checked_add(b));
+    I64SubOvfS     "i64.sub_ovf_s"    [0xFF10 "sub.ovf"]     TryBinary(i64, i64) -> i64 = |a, b| fits(a.checked_sub(b));
+    I64SubOvfU     "i64.sub_ovf_u"    [0xFF11 "sub.ovf.un"]  TryBinary(u64, u64) -> u64 = |a, b| fits(a.checked_sub(b));
+    I64MulOvfS     "i64.mul_ovf_s"    [0xFF12 "mul.ovf"]     TryBinary(i64, i64) -> i64 = |a, b| fits(a.checked_mul(b));
+    I64MulOvfU     "i64.mul_ovf_u"    [0xFF13 "mul.ovf.un"]  TryBinary(u64, u64) -> u64 = |a, b| fits(a.checked_mul(b));
+    I32Narrow8S    "i32.narrow8_s"    [0xFF14 "conv.ovf.i1"] TryUnary(i64) -> i32 = narrow::<i8, _>;
+    I32Narrow8U    "i32.narrow8_u"    [0xFF15 "conv.ovf.u1"] TryUnary(i64) -> u32 = narrow::<u8, _>;
+    I32Narrow16S   "i32.narrow16_s"   [0xFF16 "conv.ovf.i2"] TryUnary(i64) -> i32 = narrow::<i16, _>;
+    I32Narrow16U   "i32.narrow16_u"   [0xFF17 "conv.ovf.u2"] TryUnary(i64) -> u32 = narrow::<u16, _>;
+    I32Narrow32S   "i32.narrow32_s"   [0xFF18 "conv.ovf.i4"] TryUnary(i64) -> i32 = narrow::<i32, _>;
+    I32Narrow32U   "i32.narrow32_u"   [0xFF19 "conv.ovf.u4"] TryUnary(i64) -> u32 = narrow::<u32, _>;
+    I64NotNegative "i64.not_negative" [0xFF1A "conv.ovf.u8"] TryUnary(i64) -> u64 = narrow::<u64, _>;
+
     // Services. References count as `u64`.
     MemoryGrow "memory.grow" [0x40 "memory.grow"] Service(u32) -> u32;
     MemoryInit "memory.init" [0xFC08]           Service(u32, u32, u32);
