@@ -6,6 +6,7 @@
 mod bytes;
 mod declarations;
 mod sink;
+pub mod vmi;
 mod wasm;
 
 use std::fmt;
@@ -51,6 +52,7 @@ pub struct Image {
 
 /// What each format needs to find and check its functions.
 enum Format {
+    Vmi(vmi::Methods),
     Wasm(wasm::Functions),
 }
 
@@ -63,7 +65,7 @@ const VERIFY_BATCH: u32 = 32;
 impl Image {
     /// Whether `bytes` start as an image does, rather than as source text.
     pub fn is_binary(bytes: &[u8]) -> bool {
-        bytes.starts_with(wasm::MAGIC)
+        bytes.starts_with(wasm::MAGIC) || bytes.starts_with(vmi::MAGIC)
     }
 
     /// Reads the declarations, and verifies every function unless `lazy`.
@@ -72,6 +74,8 @@ impl Image {
             wasm::read(&bytes).map(|(declared, functions)| (declared, Format::Wasm(functions)))?
         } else if bytes.is_empty() {
             return Err(ImageError("the file is empty".into()));
+        } else if bytes.starts_with(vmi::MAGIC) || vmi::MAGIC.starts_with(&bytes) {
+            vmi::read(&bytes, lazy).map(|(declared, methods)| (declared, Format::Vmi(methods)))?
         } else {
             return Err(ImageError("not a .vmi or .wasm image, nor named .vasm or .wat".into()));
         };
@@ -88,11 +92,24 @@ impl Image {
     /// The copy is what keeps a file that changes under its mapping from yielding unchecked code.
     pub fn read_function(&self, func: u32, sink: &mut impl CodeSink) -> Result<(), ImageError> {
         match &self.format {
+            Format::Vmi(methods) => methods.read(&self.bytes, &self.declarations, func, sink),
             Format::Wasm(functions) => {
                 functions.read(&self.bytes, &self.declarations, func, self.trusted, sink)
             }
         }
         .map_err(|error| self.in_function(func, error))
+    }
+
+    /// The whole file.
+    #[cfg(feature = "cli")]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The method table and the symbols, if this is a `.vmi` image.
+    #[cfg(feature = "cli")]
+    pub fn methods(&self) -> Option<&vmi::Methods> {
+        if let Format::Vmi(methods) = &self.format { Some(methods) } else { None }
     }
 
     /// The contents of a data segment.
@@ -103,6 +120,7 @@ impl Image {
     /// A printable name for a function, from the symbols if they have one.
     pub fn function_name(&self, func: u32) -> String {
         let symbol = match &self.format {
+            Format::Vmi(methods) => methods.name(func).map(str::to_owned),
             Format::Wasm(functions) => functions.name(&self.bytes, func),
         };
         match symbol.as_deref().or_else(|| self.declarations.external_name(func)) {
@@ -114,6 +132,7 @@ impl Image {
     /// Where the instruction at `offset` in the code of `func` came from.
     pub fn origin(&self, func: u32, offset: u32) -> Origin {
         match &self.format {
+            Format::Vmi(methods) => methods.origin(&self.bytes, func, offset),
             Format::Wasm(functions) => functions.origin(func, offset),
         }
     }
@@ -151,6 +170,7 @@ impl Image {
 
     fn verify(&self, funcs: Range<u32>) -> Result<(), (u32, ImageError)> {
         match &self.format {
+            Format::Vmi(methods) => methods.verify(&self.bytes, &self.declarations, funcs),
             Format::Wasm(functions) => functions.verify(&self.bytes, funcs),
         }
     }
