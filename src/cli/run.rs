@@ -41,8 +41,20 @@ pub fn run_guest(
     module: &Module,
     options: &GuestOptions,
 ) -> Result<Vec<Val>> {
+    let results = call_entry(store, module, options);
+    // What the guest printed comes before its results, or the report of its trap.
+    let flushed = store.data_mut().flush().map_err(Error::host);
+    results.and_then(|results| flushed.map(|()| results))
+}
+
+fn call_entry(
+    store: &mut Store<Wasi>,
+    module: &Module,
+    options: &GuestOptions,
+) -> Result<Vec<Val>> {
     let mut linker = Linker::new();
     wasi::add_to_linker(&mut linker, |wasi| wasi);
+    wasi::console::add_to_linker(&mut linker, |wasi| wasi);
     let instance = linker.instantiate(store, module)?;
 
     // A WASI reactor must be initialised before any other export is called.

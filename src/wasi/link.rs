@@ -26,6 +26,7 @@ fn host_func<T: 'static>(syscall: &'static Syscall, get: fn(&mut T) -> &mut Wasi
         let args = &mut [0; MAX_PARAMS][..syscall.params.len()];
         args.copy_from_slice(&caller.inner.stack.from(slots)[..syscall.params.len()]);
         let (memory, data) = caller.memory_and_data();
+        get(data).flush().map_err(Error::host)?;
         let errno =
             (syscall.call)(get(data), memory, args).map_err(|Exit(status)| Error::exit(status))?;
         if syscall.returns_errno {

@@ -5,6 +5,7 @@
 
 mod abi;
 mod calls;
+pub mod console;
 mod descriptor;
 mod errno;
 mod link;
@@ -53,6 +54,7 @@ pub struct Wasi {
     /// Each is `NAME=VALUE`.
     env: Vec<Vec<u8>>,
     table: Table,
+    console: console::Buffers,
 }
 
 impl Wasi {
@@ -65,7 +67,7 @@ impl Wasi {
         let stdio =
             [Stream::reader(io::empty()), Stream::writer(io::sink()), Stream::writer(io::sink())];
         let table = Table::new(stdio.map(Descriptor::stream), Self::DEFAULT_MAX_OPEN_FILES);
-        Self { args: Vec::new(), env: Vec::new(), table }
+        Self { args: Vec::new(), env: Vec::new(), table, console: Default::default() }
     }
 
     /// Adds a command-line argument. By convention the first is the program's name.
