@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Outcome, to_stdout};
 use crate::api::{Engine, Module};
-use crate::tools::listing;
+use crate::tools::{disassembly, listing};
 
 #[derive(Args)]
 pub struct Check {
@@ -33,6 +33,9 @@ pub struct Disasm {
 impl Disasm {
     pub fn execute(self) -> Outcome {
         let module = Module::from_file(&Engine::default(), self.file)?;
-        to_stdout(|out| listing::predecoded(&module, out))
+        to_stdout(|out| match self.predecoded {
+            true => listing::predecoded(&module, out),
+            false => disassembly::print(&module.program.image, out),
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod inspect;
 mod options;
 mod profile;
@@ -25,6 +26,8 @@ const TRAPPED: u8 = 134;
 enum Command {
     /// Run a program
     Run(run::Run),
+    /// Assemble a source file into an image
+    Build(build::Build),
     /// Verify a program, and list each function's max stack and frame size
     Check(inspect::Check),
     /// Print a program as text
@@ -42,6 +45,7 @@ type Outcome = Result<u8, Box<dyn std::error::Error>>;
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(command) => command.execute(),
+        Command::Build(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Disasm(command) => command.execute(),
         Command::Profile(command) => command.execute(),
@@ -52,14 +56,12 @@ pub fn main() -> ExitCode {
 
 /// Prints an error, and gives the status to exit with.
 fn report(error: &(dyn std::error::Error + 'static)) -> u8 {
+    let ours = error.downcast_ref::<Error>();
+    let io_error = ours.map_or(error.downcast_ref::<io::Error>(), Error::downcast_ref);
     // Whoever read the output has all that they want, as `head` has.
-    if error
-        .downcast_ref()
-        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
+    if io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return 0;
     }
-    let ours = error.downcast_ref::<Error>();
     let (label, status) = match ours.map(Error::kind) {
         Some(ErrorKind::Exit(status)) => return status as u8,
         Some(ErrorKind::Trap(_) | ErrorKind::Host) => ("trap", TRAPPED),

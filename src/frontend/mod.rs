@@ -1,6 +1,10 @@
 //! Front ends: each turns source text into an image, and knows nothing of execution.
 
+mod console;
+mod lexer;
+mod number;
 mod source;
+pub mod vasm;
 pub mod wat;
 
 use std::path::Path;
@@ -13,6 +17,8 @@ pub use source::{Diagnostic, Source};
 pub enum Language {
     /// WebAssembly's text format, `.wat`.
     Wat,
+    /// Stack assembly, `.vasm`.
+    Vasm,
 }
 
 impl Language {
@@ -20,6 +26,7 @@ impl Language {
     pub fn of_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "wat" => Some(Self::Wat),
+            "vasm" => Some(Self::Vasm),
             _ => None,
         }
     }
@@ -30,6 +37,7 @@ pub fn compile(language: Language, name: &str, bytes: &[u8]) -> Result<Vec<u8>, 
     let source = Source::new(name, bytes)?;
     match language {
         Language::Wat => wat::compile(source.text),
+        Language::Vasm => vasm::assemble(&source),
     }
     .map_err(|diagnostic| source.render(&diagnostic))
 }

@@ -13,6 +13,12 @@ pub struct Diagnostic {
     pub span: Range<usize>,
 }
 
+impl Diagnostic {
+    pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span }
+    }
+}
+
 pub struct Source<'a> {
     pub name: &'a str,
     /// Without a byte order mark.

@@ -1,6 +1,7 @@
 //! What the command line does besides running a program.
 
 pub mod counts;
+pub mod disassembly;
 pub mod listing;
 pub mod wast;
 
