@@ -1,0 +1,12 @@
+//! Stack assembly and `.vmi` images, as their users meet them.
+#![cfg(feature = "cli")]
+
+mod commands;
+mod console;
+mod control;
+mod errors;
+mod images;
+mod mnemonics;
+mod random;
+mod samples;
+mod support;
