@@ -1,6 +1,7 @@
 //! The command line.
 
 mod build;
+mod compare;
 mod inspect;
 mod options;
 mod profile;
@@ -32,6 +33,8 @@ enum Command {
     Check(inspect::Check),
     /// Print a program as text
     Disasm(inspect::Disasm),
+    /// Run a program on every back end: is the result the same, and how fast is each?
+    Compare(compare::Compare),
     /// Find out where a program spends its time
     Profile(profile::Profile),
     /// Run WebAssembly specification scripts
@@ -48,6 +51,7 @@ pub fn main() -> ExitCode {
         Command::Build(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Disasm(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
         Command::Profile(command) => command.execute(),
         Command::Wast(command) => command.execute(),
     };

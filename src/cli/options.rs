@@ -54,7 +54,7 @@ pub struct GuestOptions {
     pub invoke: Option<String>,
     /// Give the guest a directory, under another name if GUEST is given
     #[arg(long = "dir", value_name = "HOST[::GUEST]")]
-    dirs: Vec<String>,
+    pub dirs: Vec<String>,
     /// Give the guest an environment variable, with the host's value if none is given
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,

@@ -1,5 +1,6 @@
 //! What the command line does besides running a program.
 
+pub mod compare;
 pub mod counts;
 pub mod disassembly;
 pub mod listing;
