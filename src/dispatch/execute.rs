@@ -317,7 +317,6 @@ unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> bool {
     let frame = m.frame().offset(distance as isize);
     let context = m.context();
     let Some(code) = context.entry(func).code_within(context.room(frame)) else {
-        cold_path();
         return false;
     };
     frame.set_header(Header { return_to: m.following(), distance, func });

@@ -22,9 +22,6 @@ const MAX_PAGES: u32 = 1 << 16;
 /// Room for the length, which keeps the contents aligned to a cache line.
 const PREFIX: usize = 64;
 
-/// From this size on, mappings are whole huge pages, which spares faults and TLB misses.
-const HUGE_PAGE: usize = 2 << 20;
-
 pub struct LinearMemory {
     /// The prefix, the contents, and untouched room to grow.
     mapping: MmapMut,
@@ -39,9 +36,8 @@ impl LinearMemory {
             return Err(io::Error::other(format!("no memory has {} pages", ty.pages)));
         }
         let len = byte_len(min)?;
-        let mapping = MmapMut::map_anon(mapping_size(len))?;
+        let mapping = MmapMut::map_anon(PREFIX + len)?;
         let mut memory = Self { mapping, len, max_pages: max };
-        memory.advise();
         memory.set_len(len);
         Ok(memory)
     }
@@ -61,9 +57,8 @@ impl LinearMemory {
         let len = byte_len(pages).ok()?;
         if PREFIX + len > self.mapping.len() {
             // Room to spare is only address space, and keeps growth in small steps linear.
-            let roomy = self.remap(mapping_size(len.max(self.len.saturating_mul(2))));
-            roomy.or_else(|_| self.remap(mapping_size(len))).ok()?;
-            self.advise();
+            let roomy = self.remap(PREFIX + len.max(self.len.saturating_mul(2)));
+            roomy.or_else(|_| self.remap(PREFIX + len)).ok()?;
         }
         self.set_len(len);
         Some(before)
@@ -102,23 +97,10 @@ impl LinearMemory {
         self.mapping = mapping;
         Ok(())
     }
-
-    fn advise(&self) {
-        #[cfg(target_os = "linux")]
-        if self.mapping.len() > HUGE_PAGE {
-            // Only a hint: a kernel without huge pages refuses it, and nothing is lost.
-            let _ = self.mapping.advise(memmap2::Advice::HugePage);
-        }
-    }
 }
 
 fn byte_len(pages: u32) -> io::Result<usize> {
     isize::try_from(u64::from(pages) * PAGE_SIZE).map(|len| len as usize).map_err(io::Error::other)
-}
-
-fn mapping_size(len: usize) -> usize {
-    let size = PREFIX + len;
-    if size < HUGE_PAGE { size } else { size.next_multiple_of(HUGE_PAGE) }
 }
 
 /// A memory as the dispatch loop sees it: the address of its first byte.

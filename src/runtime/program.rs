@@ -25,8 +25,11 @@ impl Entry {
     /// The function's first instruction, if it has code and its frame fits in `room` bytes.
     #[inline(always)]
     pub fn code_within(&self, room: usize) -> Option<Ip> {
-        let fits = self.frame_size.load(Ordering::Acquire) as usize <= room;
-        fits.then(|| Ip(self.code.load(Ordering::Relaxed)))
+        if self.frame_size.load(Ordering::Acquire) as usize > room {
+            std::hint::cold_path();
+            return None;
+        }
+        Some(Ip(self.code.load(Ordering::Relaxed)))
     }
 
     /// The function's first instruction and frame size, if it has code.
