@@ -17,7 +17,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use catalogue::build::{Sequence, Tables, cost, is_handler};
-use catalogue::{Choice, MAX_STEPS, Pattern, Place};
+use catalogue::{Choice, Cover, MAX_STEPS, Pattern, Place};
 use clap::Parser;
 
 /// Prints a list of superinstructions.
@@ -90,7 +90,7 @@ impl Profile {
             end += steps.len();
             (end - steps.len(), steps)
         };
-        tables.catalogue().cover(&self.steps, MAX_STEPS).into_iter().map(place).collect()
+        Cover::default().find(&tables.catalogue(), &self.steps, MAX_STEPS).map(place).collect()
     }
 
     /// What each handler that does not exist yet would save.

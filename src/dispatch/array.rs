@@ -17,9 +17,9 @@ use crate::runtime::{Context, Counts, Exit, Frame, Ip, MemoryView, Site};
 const STRIDE: isize = size_of::<Instr>() as isize;
 
 /// Turns branch targets into distances in bytes.
-pub fn link(Function { mut code, origins, .. }: Function) -> (Vec<Instr>, Vec<Site>) {
+pub fn link(Function { code, origins, .. }: &mut Function) -> Vec<Site> {
     let mut sites = Vec::new();
-    for (index, (instr, origin)) in code.iter_mut().zip(origins).enumerate() {
+    for (index, (instr, &origin)) in code.iter_mut().zip(&*origins).enumerate() {
         if let Some(target) = instr.target() {
             instr.set_target(((target as isize - index as isize) * STRIDE) as u32);
         }
@@ -27,7 +27,7 @@ pub fn link(Function { mut code, origins, .. }: Function) -> (Vec<Instr>, Vec<Si
             sites.push(Site { code: (index as isize * STRIDE) as u32, origin });
         }
     }
-    (code, sites)
+    sites
 }
 
 /// The return address of a function that was called from outside the loop.

@@ -14,7 +14,7 @@ use std::convert::identity;
 use std::hint::{cold_path, select_unpredictable};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
-use super::hints::{opaque, opaque_ip};
+use super::hints::{opaque, opaque_pointer};
 use crate::isa::numeric::*;
 use crate::isa::word::{Address, Word};
 use crate::isa::{Op, Shape, Trap, instruction_table};
@@ -55,6 +55,10 @@ pub trait Machine {
 
     /// Goes to another frame.
     fn transfer(&mut self, ip: Ip, frame: Frame);
+
+    /// Says that no value is kept in a register, so that a library call need not save any.
+    #[inline(always)]
+    fn clobber_registers(&mut self) {}
 
     /// Hands a result to the call that `transfer` has just returned to.
     unsafe fn deliver(&mut self, bits: u64);
@@ -116,7 +120,7 @@ macro_rules! shapes {
 /// The parameter `$index` of the shape `$shape`.
 macro_rules! parameter {
     ($machine:ident, $shape:ident, $index:literal) => {
-        $machine.parameter(const { Shape::$shape.parameters()[$index] })
+        $machine.parameter(const { Shape::$shape.parameter_word($index) })
     };
 }
 
@@ -176,6 +180,7 @@ shapes! {
     Bulk<> (u32, u32, u32)
     |m, _, meaning: impl FnOnce(&mut [u8], u32, u32, u32) -> Result<(), Trap>| {
         let (a, b, c) = (m.source::<u32, 0>(), m.source::<u32, 1>(), m.source::<u32, 2>());
+        m.clobber_registers();
         meaning(m.memory().bytes(), a, b, c).map_or_else(trap, |()| Flow::Next)
     }
 
@@ -220,7 +225,7 @@ shapes! {
     JumpTable<> (u32,) |m, _| {
         let index = m.source::<u32, 0>().min(parameter!(m, JumpTable, 0));
         let target = m.table_target(index);
-        m.jump(opaque_ip(target));
+        m.jump(Ip(opaque_pointer(target.0)));
         Flow::Jump
     }
 
@@ -261,12 +266,14 @@ shapes! {
     CopySlots<> () |m, _| {
         let to = m.frame().slot(parameter!(m, CopySlots, 0)).cast::<u64>();
         let from = m.frame().slot(parameter!(m, CopySlots, 1)).cast::<u64>();
+        m.clobber_registers();
         from.copy_to(to, parameter!(m, CopySlots, 2) as usize);
         Flow::Next
     }
 
     ZeroSlots<> () |m, _| {
         let first = m.frame().slot(parameter!(m, ZeroSlots, 0)).cast::<u64>();
+        m.clobber_registers();
         first.write_bytes(0, parameter!(m, ZeroSlots, 1) as usize);
         Flow::Next
     }
@@ -307,7 +314,7 @@ unsafe fn branch(m: &mut impl Machine, taken: bool) -> Flow {
     }
     // Left to itself the compiler picks the target with a conditional move, so that every later
     // instruction waits for the condition instead of running ahead on a prediction.
-    m.jump(opaque_ip(m.position().offset(distance as isize)));
+    m.jump(Ip(opaque_pointer(m.position().offset(distance as isize).0)));
     Flow::Jump
 }
 
@@ -316,7 +323,8 @@ unsafe fn branch(m: &mut impl Machine, taken: bool) -> Flow {
 unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> bool {
     let frame = m.frame().offset(distance as isize);
     let context = m.context();
-    let Some(code) = context.entry(func).code_within(context.room(frame)) else {
+    let entry = &*opaque_pointer(context.entry(func));
+    let Some(code) = entry.code_within(frame.0.addr(), context.stack_end) else {
         return false;
     };
     frame.set_header(Header { return_to: m.following(), distance, func });

@@ -6,8 +6,6 @@
 //! calls, all of which have 64-bit registers.
 #![allow(unsafe_code, unused_mut, unused_assignments)]
 
-use crate::runtime::Ip;
-
 /// `bits`, in a register, with their origin hidden from the optimiser.
 #[inline(always)]
 pub fn opaque(mut bits: u64) -> u64 {
@@ -20,8 +18,8 @@ pub fn opaque(mut bits: u64) -> u64 {
 }
 
 #[inline(always)]
-pub fn opaque_ip(ip: Ip) -> Ip {
-    Ip(std::ptr::with_exposed_provenance(opaque(ip.0.expose_provenance() as u64) as usize))
+pub fn opaque_pointer<T>(pointer: *const T) -> *const T {
+    std::ptr::with_exposed_provenance(opaque(pointer.expose_provenance() as u64) as usize)
 }
 
 /// Whatever some register happens to hold.

@@ -10,13 +10,14 @@ mod execute;
 mod hints;
 pub mod threaded;
 
+use std::cell::Cell;
 use std::fmt;
 
 pub use driver::{Activation, Event, Fault};
 pub use threaded::Levers;
 
 use crate::image::ImageError;
-use crate::predecode::predecode;
+use crate::predecode::{Function, predecode_into};
 use crate::runtime::Program;
 
 /// How the machine gets from one instruction to the next.
@@ -55,20 +56,40 @@ pub struct Backend {
     pub levers: Levers,
 }
 
+/// Buffers that are kept from one function to the next, which spares a cold start from growing and
+/// faulting them in for each.
+#[derive(Default)]
+struct Scratch {
+    function: Function,
+    threaded: threaded::Builder,
+}
+
+/// Buffers that have held more instructions than this are freed.
+const SCRATCH_LIMIT: usize = 1 << 17;
+
+thread_local! {
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+}
+
 impl Backend {
     /// Verifies and predecodes a function, and gives it code.
     pub fn build(self, program: &Program, func: u32) -> Result<(), ImageError> {
-        let function = predecode(&program.image, func)?;
-        let frame_size = function.frame_size();
+        let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let Scratch { function, threaded } = &mut *scratch;
+        *function = predecode_into(&program.image, func, std::mem::take(function))?;
         match self.dispatch {
             Dispatch::Match | Dispatch::Table => {
-                let (code, sites) = array::link(function);
-                program.install(func, frame_size, &code, sites);
+                let sites = array::link(function);
+                program.install(func, function.frame_size(), &function.code, &sites);
             }
             Dispatch::Threaded => {
-                let (code, sites) = threaded::build(&function, self.levers);
-                program.install(func, frame_size, &code, sites);
+                let (code, sites) = threaded.build(function, self.levers);
+                program.install(func, function.frame_size(), code, sites);
             }
+        }
+        if function.code.len() <= SCRATCH_LIMIT {
+            // This fails only while the thread is ending.
+            let _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
         }
         Ok(())
     }

@@ -19,6 +19,43 @@ pub struct OpInfo {
     pub width: u32,
 }
 
+/// What the predecoder asks about every instruction, worked out once from the rows.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Facts {
+    shape: Shape,
+    operand_count: u8,
+    /// A bit for each source that may be a constant.
+    immediates: u8,
+    /// A bit for each source of 64 bits.
+    wide: u8,
+    sources: [ValType; 3],
+    result: Option<ValType>,
+}
+
+impl Facts {
+    const fn of(&OpInfo { shape, sources, result, .. }: &OpInfo) -> Self {
+        let mut facts = Self {
+            shape,
+            operand_count: 0,
+            immediates: 0,
+            wide: 0,
+            sources: [ValType::I32; 3],
+            result,
+        };
+        // A service finds its own operands.
+        while !matches!(shape, Shape::Service) && (facts.operand_count as usize) < sources.len() {
+            let index = facts.operand_count as usize;
+            facts.sources[index] = sources[index];
+            facts.immediates |=
+                (shape.takes_immediate(index, sources[index].size()) as u8) << index;
+            facts.wide |= ((sources[index].size() == 8) as u8) << index;
+            facts.operand_count += 1;
+        }
+        facts
+    }
+}
+
 macro_rules! optional {
     () => {
         None
@@ -52,6 +89,8 @@ macro_rules! define_ops {
             }
         }
 
+        static FACTS: [Facts; Op::ALL.len()] = [$(Facts::of(Op::$op.info()),)*];
+
         static INFO: [OpInfo; Op::ALL.len()] = [$(OpInfo {
             name: $name,
             code: optional!($($code)?),
@@ -75,19 +114,34 @@ impl Op {
 
     #[inline(always)]
     pub const fn shape(self) -> Shape {
-        self.info().shape
+        FACTS[self as usize].shape
     }
 
-    /// How many sources a predecoded instruction names. A service finds its own.
+    #[inline(always)]
+    pub const fn result(self) -> Option<ValType> {
+        FACTS[self as usize].result
+    }
+
+    /// How many sources a predecoded instruction names.
     #[inline(always)]
     pub const fn operand_count(self) -> usize {
-        if matches!(self.shape(), Shape::Service) { 0 } else { self.info().sources.len() }
+        FACTS[self as usize].operand_count as usize
+    }
+
+    #[inline(always)]
+    pub const fn operand_type(self, index: usize) -> ValType {
+        FACTS[self as usize].sources[index]
     }
 
     /// Whether the source at `index` may be a constant.
     #[inline(always)]
     pub const fn takes_immediate(self, index: usize) -> bool {
-        let info = self.info();
-        index < info.sources.len() && info.shape.takes_immediate(index, info.sources[index].size())
+        FACTS[self as usize].immediates & (1 << index) != 0
+    }
+
+    /// Whether the source at `index` has 64 bits.
+    #[inline(always)]
+    pub const fn is_wide(self, index: usize) -> bool {
+        FACTS[self as usize].wide & (1 << index) != 0
     }
 }

@@ -66,17 +66,23 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// The words of a predecoded instruction that hold its parameters, in order.
-    #[inline]
-    pub const fn parameters(self) -> &'static [usize] {
+    /// A bit for each word of a predecoded instruction that holds a parameter. They are adjacent.
+    #[inline(always)]
+    pub const fn parameter_words(self) -> u8 {
         use Shape::*;
         match self {
-            Load | GlobalGet | ImportGet => &[3],
-            Store | GlobalSet | ImportSet | BranchUnary | BranchBinary | Jump | JumpTable => &[0],
-            Call | CallIndirect | CallRef | ZeroSlots => &[2, 3],
-            CopySlots | Service => &[1, 2, 3],
-            _ => &[],
+            Load | GlobalGet | ImportGet => 0b1000,
+            Store | GlobalSet | ImportSet | BranchUnary | BranchBinary | Jump | JumpTable => 0b0001,
+            Call | CallIndirect | CallRef | ZeroSlots => 0b1100,
+            CopySlots | Service => 0b1110,
+            _ => 0,
         }
+    }
+
+    /// The word that holds the parameter `index`.
+    #[inline(always)]
+    pub const fn parameter_word(self, index: usize) -> usize {
+        self.parameter_words().trailing_zeros() as usize + index
     }
 
     /// Whether the source at `index`, of `size` bytes, may be a constant.
@@ -104,10 +110,16 @@ impl Shape {
         matches!(self, Self::Call | Self::CallIndirect | Self::CallRef)
     }
 
-    /// Whether other code runs before the next instruction, so that no register survives.
+    /// Whether other code runs before the next instruction.
     #[inline]
     pub const fn suspends(self) -> bool {
         self.is_call() || matches!(self, Self::Service)
+    }
+
+    /// Whether it is not worth keeping values in machine registers across it.
+    #[inline]
+    pub const fn clobbers_registers(self) -> bool {
+        self.suspends() || matches!(self, Self::Bulk | Self::CopySlots | Self::ZeroSlots)
     }
 
     /// Whether control never reaches the next instruction from this one.

@@ -34,21 +34,21 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(declarations: &'a Declarations) -> Self {
+    /// Builds in the buffers of `function`.
+    pub fn new(declarations: &'a Declarations, mut function: Function) -> Self {
+        function.code.clear();
+        function.origins.clear();
+        function.max_stack = 0;
         Self {
             declarations,
-            function: Function {
-                code: Vec::with_capacity(128),
-                origins: Vec::with_capacity(128),
-                ..Function::default()
-            },
+            function,
             local_types: Vec::new(),
             param_count: 0,
             result_count: 0,
             shared_slots: Slot(0),
             stack: Vec::with_capacity(16),
             alias_floor: 0,
-            labels: Vec::new(),
+            labels: Vec::with_capacity(32),
             fence: 0,
             reachable: true,
             assignment: Assignment::default(),
@@ -65,7 +65,7 @@ impl<'a> Builder<'a> {
         self.function
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit(&mut self, instr: Instr) {
         self.function.code.push(instr);
         self.function.origins.push(self.origin);
@@ -78,9 +78,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Emits `instr`, and pushes its result if its row has one.
-    #[inline]
+    #[inline(always)]
     fn produce(&mut self, mut instr: Instr) {
-        if let Some(ty) = instr.op.info().result {
+        if let Some(ty) = instr.op.result() {
             instr = instr.with_result(self.push_settled(ty), ty);
         }
         self.emit(instr);
@@ -198,7 +198,9 @@ impl CodeSink for Builder<'_> {
 
     fn select(&mut self) {
         let op = Op::select_of(self.stack[self.stack.len() - 2].ty);
-        let instr = [0, 2, 1].into_iter().fold(Instr::new(op), |i, index| self.pop_into(i, index));
+        let instr = self.pop_into(Instr::new(op), 0);
+        let instr = self.pop_into(instr, 2);
+        let instr = self.pop_into(instr, 1);
         self.produce(instr);
     }
 

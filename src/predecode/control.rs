@@ -3,7 +3,7 @@
 use super::assignment::{LocalSet, UNREACHED};
 use super::builder::Builder;
 use super::simplify::simplify;
-use super::{Instr, Slot};
+use super::{Instr, Operand, Slot};
 use crate::image::Label;
 use crate::isa::{Op, Shape, ValType};
 
@@ -55,6 +55,7 @@ impl Builder<'_> {
 
     pub(super) fn branch(&mut self, label: Label) {
         self.carry_alone(label);
+        let label = self.known_table_entry(label).unwrap_or(label);
         self.emit_jump(label);
         self.reachable = false;
     }
@@ -111,24 +112,34 @@ impl Builder<'_> {
         self.reachable = false;
     }
 
-    /// Replaces labels with positions, which `shift` instructions of prologue have moved.
+    /// Replaces labels with positions, which `shift` instructions of prologue have moved. Branches
+    /// look through jumps, and a jump to a return becomes that return.
     pub(super) fn resolve_labels(&mut self, shift: u32) {
         let code = &mut self.function.code;
-        let position = |label: u32| self.labels[label as usize].position.expect("a bound label");
-        for instr in code.iter_mut() {
-            if let Some(label) = instr.target() {
-                instr.set_target(position(label) + shift);
-            }
-        }
+        let position =
+            |label: u32| self.labels[label as usize].position.expect("a bound label") + shift;
+        let mut table_end = 0;
         for index in 0..code.len() {
-            let Some(mut target) = code[index].target() else { continue };
+            if code[index].op == Op::JumpTable {
+                table_end = index + 1 + code[index].table_len();
+            }
+            let Some(label) = code[index].target() else { continue };
+            let mut target = position(label) as usize;
             for _ in 0..THREADING_DEPTH {
-                match code[target as usize] {
-                    next if next.op == Op::Jump => target = next.words[0],
+                match code[target] {
+                    Instr { op: Op::Jump, words: [next, ..], .. } => {
+                        // Those before this one are resolved already.
+                        target = if target < index { next } else { position(next) } as usize;
+                    }
                     _ => break,
                 }
             }
-            code[index].set_target(target);
+            let returns = matches!(code[target].op.shape(), Shape::Return | Shape::ReturnValue);
+            if returns && code[index].op == Op::Jump && index >= table_end {
+                code[index] = code[target];
+            } else {
+                code[index].set_target(target as u32);
+            }
         }
     }
 
@@ -144,6 +155,22 @@ impl Builder<'_> {
             test = if test.op == Op::BrI32Nez { canonical(branch) } else { negate(branch) };
         }
         test
+    }
+
+    /// Where a jump to `label` ends up, if a jump table is there and its index has just been set to
+    /// a constant. Compilers write `goto` that way.
+    fn known_table_entry(&mut self, label: Label) -> Option<Label> {
+        let position = self.state(label).position? as usize;
+        let (table, entries) = self.function.code[position..].split_first()?;
+        let last = self.function.code[self.fence..].last()?;
+        if table.op != Op::JumpTable || last.op != Op::I32Move {
+            return None;
+        }
+        let (Operand::Immediate(index), (slot, _)) = (last.source(0), last.destination()?) else {
+            return None;
+        };
+        let entry = entries[(index as usize).min(table.table_len() - 1)];
+        (table.source(0) == Operand::Slot(slot)).then_some(Label(entry.words[0]))
     }
 
     /// Readies the values for a branch that is only one of several ways on, and says whether they

@@ -32,7 +32,7 @@ pub enum Operand {
 /// One register instruction.
 ///
 /// Word 0 is the result's slot, and the sources follow it. A 64-bit constant takes the next word
-/// too. Parameters go in the words left over: see [`Shape::parameters`].
+/// too. Parameters go in the words left over: see [`Shape::parameter_words`].
 ///
 /// An instruction that reads a slot of the operand stack is the last to read that value on its
 /// path, unless it [keeps its source](Self::keeps_source).
@@ -55,7 +55,7 @@ impl Instr {
         Self { op, flags: 0, result: None, words: [0; 4] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_source(mut self, index: usize, operand: Operand) -> Self {
         match operand {
             Operand::Slot(slot) => {
@@ -66,7 +66,7 @@ impl Instr {
                 debug_assert!(self.op.takes_immediate(index));
                 self.flags |= 1 << index;
                 self.words[index + 1] = bits as u32;
-                if self.op.info().sources[index].size() == 8 {
+                if index < 2 && self.op.is_wide(index) {
                     self.words[index + 2] = (bits >> 32) as u32;
                 }
             }
@@ -74,19 +74,21 @@ impl Instr {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_result(mut self, slot: Slot, ty: ValType) -> Self {
         self.result = Some(ty);
         self.words[0] = slot.0 as u32;
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_parameters<const N: usize>(mut self, values: [u32; N]) -> Self {
-        let words = self.op.shape().parameters();
-        debug_assert_eq!(words.len(), N);
-        for (&word, value) in words.iter().zip(values) {
-            self.words[word] = value;
+        debug_assert_eq!(self.op.shape().parameter_words().count_ones() as usize, N);
+        // Naming the two cases lets the instruction be put together in registers.
+        if N == 1 && self.op.shape().parameter_word(0) == 0 {
+            self.words[0] = values[0];
+        } else {
+            self.words[4 - N..].copy_from_slice(&values);
         }
         self
     }
@@ -107,12 +109,12 @@ impl Instr {
         self.flags & (1 << index) != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn source(&self, index: usize) -> Operand {
         let low = self.words[index + 1];
         if !self.is_immediate(index) {
             Operand::Slot(Slot(low as i32))
-        } else if self.op.info().sources[index].size() == 8 {
+        } else if index < 2 && self.op.is_wide(index) {
             Operand::Immediate(u64::from(low) | u64::from(self.words[index + 2]) << 32)
         } else {
             Operand::Immediate(low.into())
@@ -168,7 +170,7 @@ impl fmt::Display for Instr {
                 (Operand::Immediate(bits), _) => write!(f, " {}", bits as i64),
             }?;
         }
-        let parameter = |index: usize| self.words[info.shape.parameters()[index]];
+        let parameter = |index: usize| self.words[info.shape.parameter_word(index)];
         let slot = |index| Slot(parameter(index) as i32);
         match info.shape {
             Shape::Load | Shape::Store => write!(f, " offset={}", parameter(0) + 1 - info.width),
@@ -185,7 +187,7 @@ impl fmt::Display for Instr {
             }
             Shape::ZeroSlots => write!(f, " from={} count={}", slot(0), parameter(1)),
             Shape::Service => write!(f, " operands={} {} {}", slot(0), parameter(1), parameter(2)),
-            shape if shape.parameters().is_empty() => Ok(()),
+            shape if shape.parameter_words() == 0 => Ok(()),
             _ => write!(f, " {}", parameter(0)),
         }
     }

@@ -47,7 +47,12 @@ impl Function {
 
 /// Verifies and predecodes a function that `image` defines.
 pub fn predecode(image: &Image, func: u32) -> Result<Function, ImageError> {
-    let mut builder = builder::Builder::new(&image.declarations);
+    predecode_into(image, func, Function::default())
+}
+
+/// Like [`predecode`], in the buffers of a function that is no longer needed.
+pub fn predecode_into(image: &Image, func: u32, spent: Function) -> Result<Function, ImageError> {
+    let mut builder = builder::Builder::new(&image.declarations, spent);
     image.read_function(func, &mut builder)?;
     Ok(builder.finish())
 }

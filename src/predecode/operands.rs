@@ -18,26 +18,26 @@ pub struct Entry {
 }
 
 impl Builder<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn home(&self, position: usize) -> Slot {
         self.function.temporaries.plus(position as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, ty: ValType, place: Operand) {
         self.stack.push(Entry { ty, place });
         self.function.max_stack = self.function.max_stack.max(self.stack.len() as u32);
     }
 
     /// Pushes a value that is, or is about to be, in its home.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_settled(&mut self, ty: ValType) -> Slot {
         let home = self.home(self.stack.len());
         self.push(ty, Operand::Slot(home));
         home
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_local(&mut self, ty: ValType, slot: Slot) {
         self.alias_floor = self.alias_floor.min(self.stack.len());
         if self.stack.len() - self.alias_floor >= ALIAS_WINDOW {
@@ -46,39 +46,50 @@ impl Builder<'_> {
         self.push(ty, Operand::Slot(slot));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Entry {
         self.stack.pop().expect("verified stack height")
     }
 
     /// Pops the top value as the source `index` of `instr`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_into(&mut self, instr: Instr, index: usize) -> Instr {
-        let top = self.stack.len() - 1;
-        if self.is_constant(top) && !instr.op.takes_immediate(index) {
-            self.settle(top);
+        let value = self.pop();
+        match value.place {
+            Operand::Immediate(_) if !instr.op.takes_immediate(index) => {
+                let home = self.home(self.stack.len());
+                self.copy(value, home);
+                instr.with_source(index, Operand::Slot(home))
+            }
+            place => instr.with_source(index, place),
         }
-        instr.with_source(index, self.pop().place)
     }
 
     /// Pops all the sources of `op`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_sources(&mut self, op: Op) -> Instr {
-        let count = op.info().sources.len();
-        (0..count).rev().fold(Instr::new(op), |instr, index| self.pop_into(instr, index))
+        let mut instr = Instr::new(op);
+        for index in [2, 1, 0] {
+            if index < op.operand_count() {
+                instr = self.pop_into(instr, index);
+            }
+        }
+        instr
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_constant(&self, position: usize) -> bool {
         matches!(self.stack[position].place, Operand::Immediate(_))
     }
 
     /// Puts the value at `position` in its home.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self, position: usize) {
         let home = self.home(position);
-        self.copy(self.stack[position], home);
-        self.stack[position].place = Operand::Slot(home);
+        if self.stack[position].place != Operand::Slot(home) {
+            self.copy(self.stack[position], home);
+            self.stack[position].place = Operand::Slot(home);
+        }
     }
 
     /// Settles the top `count` values, and gives the position of the lowest.
@@ -99,7 +110,7 @@ impl Builder<'_> {
     }
 
     /// Settles the entries that refer to `local`, whose value is about to change.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle_aliases_of(&mut self, local: Slot) {
         for position in self.alias_floor..self.stack.len() {
             if self.stack[position].place == Operand::Slot(local) {
@@ -108,7 +119,7 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn copy(&mut self, value: Entry, to: Slot) {
         if value.place != Operand::Slot(to) {
             let instr = Instr::new(Op::move_of(value.ty)).with_source(0, value.place);
@@ -118,16 +129,16 @@ impl Builder<'_> {
 
     /// Like `copy`, for a value that nothing else will read: if it was just computed, it is
     /// computed into `to` instead.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self, value: Entry, to: Slot) {
         match self.producer(value.place) {
-            Some(instr) => *instr = instr.with_result(to, value.ty),
+            Some(instr) => instr.words[0] = to.0 as u32,
             None => self.copy(value, to),
         }
     }
 
     /// The last instruction, if it put the value in `place` on the stack and no label follows it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn producer(&mut self, place: Operand) -> Option<&mut Instr> {
         let temporaries = self.function.temporaries;
         self.function.code[self.fence..].last_mut().filter(|instr| {

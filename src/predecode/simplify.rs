@@ -5,7 +5,7 @@ use super::{Instr, Operand};
 use crate::isa::Op::*;
 
 /// The canonical form of an instruction with two sources.
-#[inline]
+#[inline(always)]
 pub fn simplify(instr: Instr) -> Instr {
     let Operand::Immediate(bits) = instr.source(1) else { return instr };
     let with = |op, bits| Instr { op, ..instr }.with_source(1, Operand::Immediate(bits));

@@ -38,7 +38,7 @@ pub struct Request {
 
 pub struct Context {
     /// The address of the end of the stack.
-    stack_end: usize,
+    pub stack_end: usize,
     entries: *const Entry,
     own_globals: *mut u64,
     table: *const [u64],
@@ -75,12 +75,6 @@ impl Context {
             request: Request { resume: ip, slot: 0, index: 0, value: 0 },
         };
         (context, frame)
-    }
-
-    /// The bytes of stack from `frame` on.
-    #[inline(always)]
-    pub fn room(&self, frame: Frame) -> usize {
-        self.stack_end - frame.0.addr()
     }
 
     /// A reference to a function of the running instance, which may turn out to be an import.

@@ -22,10 +22,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The function's first instruction, if it has code and its frame fits in `room` bytes.
+    /// The function's first instruction, if it has code and a frame at `start` ends by `end`.
     #[inline(always)]
-    pub fn code_within(&self, room: usize) -> Option<Ip> {
-        if self.frame_size.load(Ordering::Acquire) as usize > room {
+    pub fn code_within(&self, start: usize, end: usize) -> Option<Ip> {
+        if start as u64 + u64::from(self.frame_size.load(Ordering::Acquire)) > end as u64 {
             std::hint::cold_path();
             return None;
         }
@@ -73,7 +73,7 @@ impl Program {
     }
 
     /// Gives `func` its code, unless another thread has just done so.
-    pub fn install<T: Copy>(&self, func: u32, frame_size: u32, code: &[T], sites: Vec<Site>) {
+    pub fn install<T: Copy>(&self, func: u32, frame_size: u32, code: &[T], sites: &[Site]) {
         let mut built = self.built();
         let entry = &self.entries[func as usize];
         if entry.code().is_none() {

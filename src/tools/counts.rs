@@ -6,7 +6,7 @@ use std::io::Write;
 
 use super::Outcome;
 use crate::dispatch::Levers;
-use crate::dispatch::threaded::lower::lower;
+use crate::dispatch::threaded::lower::Lowered;
 use crate::image::Image;
 use crate::predecode::{Function, predecode};
 use crate::runtime::Counts;
@@ -46,7 +46,8 @@ pub fn operations(
 pub fn steps(image: &Image, counts: &Counts, levers: Levers, out: &mut impl Write) -> Outcome {
     for executed in executed_functions(image, counts) {
         let (function, counts) = executed?;
-        let lowered = lower(&function, levers);
+        let mut lowered = Lowered::default();
+        lowered.lower(&function, levers);
         let mut is_parted = true;
         for (choice, step) in lowered.choices.iter().zip(&lowered.steps) {
             let count = counts.get(step.index as usize).copied().unwrap_or(0);

@@ -7,6 +7,7 @@
 use super::catalogue::{Pattern, Place};
 use super::handlers::{CATALOGUE, address};
 use super::lower::{Lowered, Step};
+use crate::isa::Op;
 use crate::predecode::Function;
 use crate::runtime::Site;
 
@@ -17,69 +18,83 @@ struct Branch {
     step: u32,
 }
 
-struct Emitter<'a> {
-    function: &'a Function,
-    lowered: &'a Lowered,
-    words: Vec<u32>,
+/// The code of a function.
+#[derive(Default)]
+pub struct Records {
+    pub words: Vec<u32>,
+    pub sites: Vec<Site>,
     branches: Vec<Branch>,
+    /// For each step, the offset in bytes of its record.
+    offsets: Vec<u32>,
 }
 
-pub fn emit(function: &Function, lowered: &Lowered, handlers: &[u16]) -> (Vec<u32>, Vec<Site>) {
-    let words = Vec::with_capacity(4 * lowered.steps.len());
-    let mut out = Emitter { function, lowered, words, branches: Vec::new() };
-    let mut sites = Vec::with_capacity(lowered.steps.len() / 2);
-    // For each step, the offset in bytes of its record.
-    let mut records = Vec::with_capacity(lowered.steps.len());
-    for &handler in handlers {
-        let record = 4 * out.words.len() as u32;
-        let address = address(handler) as u64;
-        out.words.extend([address as u32, (address >> 32) as u32]);
-        let count = usize::from(CATALOGUE.variants[usize::from(handler)].steps);
-        for (number, step) in lowered.steps[records.len()..][..count].iter().enumerate() {
-            if step.instr.op.shape().is_observable() {
-                // A step is known by its number, added to the address of its record.
-                let origin = function.origins[step.index as usize];
-                sites.push(Site { code: record + number as u32, origin });
+impl Records {
+    /// Replaces the code with that for `lowered`, carried out by `handlers`.
+    pub fn emit(
+        &mut self,
+        function: &Function,
+        lowered: &Lowered,
+        handlers: impl Iterator<Item = u16>,
+    ) {
+        self.words.clear();
+        self.sites.clear();
+        self.offsets.resize(lowered.steps.len(), 0);
+        let mut position = 0;
+        for handler in handlers {
+            let record = 4 * self.words.len() as u32;
+            self.offsets[position] = record;
+            let address = address(handler) as u64;
+            self.words.extend([address as u32, (address >> 32) as u32]);
+            for number in 0..CATALOGUE.variants[usize::from(handler)].steps.into() {
+                let step = &lowered.steps[position];
+                let places = CATALOGUE.places(handler, number);
+                let pattern = Pattern { places, ..lowered.choices[position].pattern };
+                self.fields(pattern, step);
+                if pattern.op.shape().is_observable() {
+                    // A step is known by its number, added to the address of its record.
+                    let origin = function.origins[step.index as usize];
+                    self.sites.push(Site { code: record + number as u32, origin });
+                }
+                let mut branch_to = |words: &[u32], target| {
+                    let step = lowered.arrival(step.index, target);
+                    self.branches.push(Branch { field: words.len() as u32 - 1, record, step });
+                };
+                if pattern.op.shape().has_target() {
+                    branch_to(&self.words, step.words[0]);
+                } else if pattern.op == Op::JumpTable {
+                    let entries = &function.code[step.index as usize + 1..];
+                    for entry in &entries[..=step.words[0] as usize] {
+                        self.words.push(0);
+                        branch_to(&self.words, entry.words[0]);
+                    }
+                }
+                position += 1;
             }
-            out.fields(step, CATALOGUE.places(handler, number), record);
-            records.push(record);
         }
-    }
-    for Branch { field, record, step } in out.branches {
-        out.words[field as usize] = records[step as usize].wrapping_sub(record);
-    }
-    (out.words, sites)
-}
-
-impl Emitter<'_> {
-    #[inline]
-    fn fields(&mut self, Step { instr, index }: &Step, places: u16, record: u32) {
-        let info = instr.op.info();
-        for source in 0..instr.op.operand_count() {
-            if instr.is_immediate(source) && info.sources[source].size() == 8 {
-                self.words.extend([instr.words[source + 1], instr.words[source + 2]]);
-            } else if instr.is_immediate(source) || places & Place::Slot.bit(source) != 0 {
-                self.words.push(instr.words[source + 1]);
-            }
-        }
-        match instr.target() {
-            Some(target) => self.branch(*index, target, record),
-            None => {
-                self.words.extend(info.shape.parameters().iter().map(|&word| instr.words[word]))
-            }
-        }
-        for entry in &self.function.code[*index as usize + 1..][..instr.table_len()] {
-            self.branch(*index, entry.words[0], record);
-        }
-        if places & Place::Slot.bit(Pattern::RESULT) != 0 {
-            self.words.push(instr.words[0]);
+        for Branch { field, record, step } in self.branches.drain(..) {
+            self.words[field as usize] = self.offsets[step as usize].wrapping_sub(record);
         }
     }
 
-    #[inline]
-    fn branch(&mut self, from: u32, to: u32, record: u32) {
-        let step = self.lowered.arrival(from, to);
-        self.branches.push(Branch { field: self.words.len() as u32, record, step });
-        self.words.push(0);
+    /// Whatever the step, its fields are some of its words in the order 1, 2, 3, 0. Writing each
+    /// and moving on only if it is wanted takes no branches, which would be hard to predict.
+    #[inline(always)]
+    fn fields(&mut self, Pattern { op, immediates, places }: Pattern, step: &Step) {
+        let mut wanted = op.shape().parameter_words();
+        for source in 0..3 {
+            let is_constant = immediates >> source & 1;
+            let is_slot = u8::from(places & Place::Slot.bit(source) != 0);
+            wanted |= (is_constant | is_slot) << (source + 1);
+            wanted |= (is_constant & u8::from(op.is_wide(source))) << (source + 2);
+        }
+        wanted |= u8::from(places & Place::Slot.bit(Pattern::RESULT) != 0);
+
+        let mut end = self.words.len();
+        self.words.extend([0; 4]);
+        for word in [1, 2, 3, 0] {
+            self.words[end] = step.words[word];
+            end += usize::from(wanted >> word & 1);
+        }
+        self.words.truncate(end);
     }
 }

@@ -144,6 +144,11 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     }
 
     #[inline(always)]
+    fn clobber_registers(&mut self) {
+        (self.0.accumulator, self.0.pin0, self.0.pin1) = Default::default();
+    }
+
+    #[inline(always)]
     unsafe fn deliver(&mut self, bits: u64) {
         self.0.accumulator.set(bits);
     }

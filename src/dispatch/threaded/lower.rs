@@ -1,15 +1,18 @@
 //! Turns predecoded instructions into steps, following what the accumulators and pins hold.
 
+use std::ops::Range;
+
 use super::Levers;
 use super::catalogue::{Choice, Pattern, Place, bank};
 use super::pins::{Pin, Region, regions};
 use crate::isa::{Op, ValType};
-use crate::predecode::{Function, Instr, Operand, Slot};
+use crate::predecode::{Function, Instr, Slot};
 
 /// The operands of a step.
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub instr: Instr,
+    /// As in [`Instr::words`].
+    pub words: [u32; 4],
     /// The index of the predecoded instruction that it stands for or serves.
     pub index: u32,
 }
@@ -22,10 +25,49 @@ pub struct Lowered {
     /// For each instruction that is a target, the step that branches to it arrive at.
     entries: Vec<u32>,
     /// The loops with pins, in order: their instructions, and the step after the pins are loaded.
-    loops: Vec<(std::ops::Range<u32>, u32)>,
+    loops: Vec<(Range<u32>, u32)>,
+    /// The instructions that start a block which has not been started yet.
+    targets: Vec<bool>,
 }
 
 impl Lowered {
+    /// Replaces the steps with those of `function`.
+    pub fn lower(&mut self, function: &Function, levers: Levers) {
+        let code = &function.code;
+        self.choices.clear();
+        self.steps.clear();
+        self.loops.clear();
+        self.entries.resize(code.len(), 0);
+        self.targets.clear();
+        self.targets.resize(code.len(), false);
+        let mut has_loops = false;
+        for (index, instr) in (0..).zip(code) {
+            if let Some(target) = instr.target() {
+                self.targets[target as usize] = true;
+                has_loops |= target <= index;
+            }
+        }
+        let regions = if levers.pins && has_loops { regions(function) } else { Vec::new() };
+        let mut lowering = Lowering {
+            function,
+            uses_accumulators: levers.accumulator,
+            out: self,
+            accumulators: [Held::NOTHING; 3],
+            pins: &[],
+            index: 0,
+            next_is_target: true,
+        };
+        let mut position = 0;
+        for region in &regions {
+            lowering.run(position, region.code.start);
+            lowering.pins = &region.pins;
+            lowering.enter_loop(region);
+            position = lowering.run(region.code.start, region.code.end);
+            lowering.pins = &[];
+        }
+        lowering.run(position, code.len());
+    }
+
     /// The step at which a branch from the instruction `from` to the instruction `to` arrives.
     #[inline]
     pub fn arrival(&self, from: u32, to: u32) -> u32 {
@@ -44,64 +86,36 @@ impl Lowered {
 struct Held {
     slot: Slot,
     /// The step that computed it, while its write to the slot may still prove needless.
-    producer: Option<usize>,
+    producer: u32,
+}
+
+impl Held {
+    const WRITTEN: u32 = u32::MAX;
+    /// No instruction names a frame's header.
+    const NOTHING: Self = Self { slot: Slot(0), producer: Self::WRITTEN };
 }
 
 struct Lowering<'a> {
     function: &'a Function,
-    levers: Levers,
-    /// The instructions that start a block which has not been started yet.
-    targets: Vec<bool>,
-    out: Lowered,
-    accumulators: [Option<Held>; 3],
+    uses_accumulators: bool,
+    out: &'a mut Lowered,
+    accumulators: [Held; 3],
     pins: &'a [Pin],
     /// The instruction being lowered.
     index: u32,
     next_is_target: bool,
 }
 
+const FROM_ACCUMULATOR: u16 = Place::Accumulator.bit(0);
 const TO_SLOT: u16 = Place::Slot.bit(Pattern::RESULT);
-
-pub fn lower(function: &Function, levers: Levers) -> Lowered {
-    let code = &function.code;
-    let regions = if levers.pins { regions(function) } else { Vec::new() };
-    let mut out = Lowered::default();
-    out.choices.reserve(code.len() + code.len() / 4);
-    out.steps.reserve(code.len() + code.len() / 4);
-    out.entries = vec![0; code.len()];
-    let mut targets = vec![false; code.len()];
-    for target in code.iter().filter_map(Instr::target) {
-        targets[target as usize] = true;
-    }
-    let mut lowering = Lowering {
-        function,
-        levers,
-        targets,
-        out,
-        accumulators: [None; 3],
-        pins: &[],
-        index: 0,
-        next_is_target: true,
-    };
-    let mut position = 0;
-    for region in &regions {
-        lowering.run(position, region.code.start);
-        lowering.pins = &region.pins;
-        lowering.enter_loop(region);
-        position = lowering.run(region.code.start, region.code.end);
-        lowering.pins = &[];
-    }
-    lowering.run(position, code.len());
-    lowering.out
-}
 
 impl Lowering<'_> {
     /// Lowers the instructions from `position` to `end`, and gives where that left off.
     fn run(&mut self, mut position: usize, end: usize) -> usize {
         while position < end {
-            let instr = self.function.code[position];
+            let instr = &self.function.code[position];
             self.index = position as u32;
-            if self.targets[position] {
+            if self.out.targets[position] {
                 self.start_block();
                 self.out.entries[position] = self.out.steps.len() as u32;
             }
@@ -112,7 +126,7 @@ impl Lowering<'_> {
     }
 
     fn start_block(&mut self) {
-        self.accumulators = [None; 3];
+        self.accumulators = [Held::NOTHING; 3];
         self.next_is_target = true;
     }
 
@@ -124,28 +138,42 @@ impl Lowering<'_> {
         if region.is_jumped_into {
             self.start_block();
         }
-        self.targets[region.code.start] = false;
+        self.out.targets[region.code.start] = false;
         self.out.entries[region.code.start] = self.out.steps.len() as u32;
         self.load_pins();
         self.start_block();
         self.out.loops.push((code, self.out.steps.len() as u32));
     }
 
-    fn instruction(&mut self, instr: Instr) {
-        let shape = instr.op.shape();
-        if !shape.suspends() {
-            self.step(instr);
-            if shape.has_target() {
-                // Whatever is on the operand stack may be wanted where the branch leads.
-                self.accumulators.iter_mut().flatten().for_each(|held| held.producer = None);
-            }
-            return;
+    #[inline(always)]
+    fn instruction(&mut self, instr: &Instr) {
+        let (mut op, mut words) = (instr.op, instr.words);
+        let [mut a, mut b, c] =
+            [self.source(instr, 0), self.source(instr, 1), self.source(instr, 2)];
+        // With the cheaper place first, one handler serves both orders of the sources.
+        if a != 0
+            && b.trailing_zeros() < a.trailing_zeros()
+            && let Some(mirror) = op.mirrored()
+        {
+            (op, a, b, words) = (mirror, b, a, [words[0], words[2], words[1], words[3]]);
         }
-        self.step(Instr { result: None, ..instr });
-        self.accumulators = [None; 3];
-        self.load_pins();
-        if let Some((slot, ty)) = instr.destination() {
-            self.receive_result(slot, ty);
+        let pattern = Pattern { op, immediates: instr.flags & 0b111, places: a | b << 4 | c << 8 };
+
+        if op.shape().clobbers_registers() {
+            self.push(pattern, words);
+            self.accumulators = [Held::NOTHING; 3];
+            self.load_pins();
+            if let Some((slot, ty)) = instr.destination() {
+                self.receive_result(slot, ty);
+            }
+        } else if let Some(ty) = instr.result {
+            self.produce(pattern, words, ty);
+        } else {
+            self.push(pattern, words);
+            if op.shape().has_target() {
+                // Whatever is on the operand stack may be wanted where the branch leads.
+                self.accumulators.iter_mut().for_each(|held| held.producer = Held::WRITTEN);
+            }
         }
     }
 
@@ -156,86 +184,77 @@ impl Lowering<'_> {
             ValType::F64 => Op::F64ReinterpretI64,
             _ => Op::move_of(ty),
         };
-        self.produce(Instr::new(op).with_result(slot, ty), Place::Accumulator.bit(0));
+        let pattern = Pattern { op, immediates: 0, places: FROM_ACCUMULATOR };
+        self.produce(pattern, [slot.0 as u32, 0, 0, 0], ty);
     }
 
-    fn step(&mut self, mut instr: Instr) {
-        let mut places = [0; 3];
-        for (index, (operand, &ty)) in instr.sources().zip(instr.op.info().sources).enumerate() {
-            if let Operand::Slot(slot) = operand {
-                places[index] = self.places_of(slot, ty, !instr.keeps_source());
-            }
+    /// Adds a step that has a result, and follows that.
+    #[inline(always)]
+    fn produce(&mut self, pattern: Pattern, words: [u32; 4], ty: ValType) {
+        let slot = Slot(words[0] as i32);
+        if self.uses_accumulators {
+            let is_temporary = slot >= self.function.temporaries;
+            let producer = if is_temporary { self.out.steps.len() as u32 } else { Held::WRITTEN };
+            self.accumulators[bank(ty)] = Held { slot, producer };
         }
-        // With the cheaper place first, one handler serves both orders of the sources.
-        if places[1] != 0
-            && places[1].trailing_zeros() < places[0].trailing_zeros()
-            && let Some(mirror) = instr.op.mirrored()
-        {
-            instr.op = mirror;
-            instr.words.swap(1, 2);
-            places.swap(0, 1);
-        }
-        self.produce(instr, places[0] | places[1] << 4 | places[2] << 8);
-    }
-
-    /// Adds a step whose sources may be in `places`, and follows its result.
-    fn produce(&mut self, instr: Instr, places: u16) {
-        let Some((slot, ty)) = instr.destination() else { return self.push(instr, places) };
-        if self.levers.accumulator {
-            let producer = (slot >= self.function.temporaries).then_some(self.out.steps.len());
-            self.accumulators[bank(ty)] = Some(Held { slot, producer });
-        }
-        self.push(instr, places | TO_SLOT);
+        self.push(Pattern { places: pattern.places | TO_SLOT, ..pattern }, words);
         if let Some(&pin) = self.pins.iter().find(|pin| pin.slot == slot) {
-            self.set_pin(pin, Place::Accumulator.bit(0));
+            self.set_pin(pin, FROM_ACCUMULATOR);
         }
     }
 
-    /// Where the value in `slot` can be read, as the bits of source 0.
-    fn places_of(&mut self, slot: Slot, ty: ValType, is_last_use: bool) -> u16 {
-        let mut places = Place::Slot.bit(0);
-        if let Some(held) = self.accumulators[bank(ty)].filter(|held| held.slot == slot) {
-            if let Some(producer) = held.producer.filter(|_| is_last_use) {
-                self.spare_write(producer);
-                return Place::Accumulator.bit(0);
-            }
-            places |= Place::Accumulator.bit(0);
+    /// Where a source can be read, as the bits of source 0. A constant is nowhere.
+    #[inline(always)]
+    fn source(&mut self, instr: &Instr, index: usize) -> u16 {
+        if index >= instr.op.operand_count() || instr.is_immediate(index) {
+            return 0;
+        }
+        let slot = Slot(instr.words[index + 1] as i32);
+        let held = self.accumulators[bank(instr.op.operand_type(index))];
+        if held.slot == slot && held.producer != Held::WRITTEN && !instr.keeps_source() {
+            self.spare_write(held.producer as usize);
+            return FROM_ACCUMULATOR;
         }
         let pin = self.pins.iter().find(|pin| pin.slot == slot);
-        places | pin.map_or(0, |pin| pin.place.bit(0))
+        Self::places(held, slot) | pin.map_or(0, |pin| pin.place.bit(0))
     }
 
-    /// Lets a step leave its result in the accumulator alone.
+    #[inline(always)]
+    fn places(held: Held, slot: Slot) -> u16 {
+        Place::Slot.bit(0) | if held.slot == slot { FROM_ACCUMULATOR } else { 0 }
+    }
+
+    /// Lets a step leave its result in the accumulator alone. A move may then have nothing to do.
+    #[inline(always)]
     fn spare_write(&mut self, producer: usize) {
         let Choice { pattern, is_target } = &mut self.out.choices[producer];
         let moves_nothing = matches!(pattern.op, Op::I32Move | Op::I64Move)
-            && pattern.places == Place::Accumulator.bit(0) | TO_SLOT
+            && pattern.places == FROM_ACCUMULATOR | TO_SLOT
             && !*is_target;
         pattern.places |= Place::Accumulator.bit(Pattern::RESULT);
         if moves_nothing && producer + 1 == self.out.steps.len() {
             self.out.choices.pop();
             self.out.steps.pop();
-            self.accumulators[0] = None;
+            self.accumulators[0] = Held::NOTHING;
         }
     }
 
     fn load_pins(&mut self) {
         for &pin in self.pins {
-            let places = self.places_of(pin.slot, pin.ty, false);
-            self.set_pin(pin, places & !pin.place.bit(0));
+            self.set_pin(pin, Self::places(self.accumulators[bank(pin.ty)], pin.slot));
         }
     }
 
     fn set_pin(&mut self, pin: Pin, source_places: u16) {
-        let instr = Instr::new(Op::move_of(pin.ty)).with_source(0, Operand::Slot(pin.slot));
-        self.push(instr, source_places | pin.place.bit(Pattern::RESULT));
+        let places = source_places | pin.place.bit(Pattern::RESULT);
+        let pattern = Pattern { op: Op::move_of(pin.ty), immediates: 0, places };
+        self.push(pattern, [0, pin.slot.0 as u32, 0, 0]);
     }
 
-    #[inline]
-    fn push(&mut self, instr: Instr, places: u16) {
-        let pattern = Pattern { op: instr.op, immediates: instr.flags & 0b111, places };
+    #[inline(always)]
+    fn push(&mut self, pattern: Pattern, words: [u32; 4]) {
         let is_target = std::mem::take(&mut self.next_is_target);
         self.out.choices.push(Choice { pattern, is_target });
-        self.out.steps.push(Step { instr, index: self.index });
+        self.out.steps.push(Step { words, index: self.index });
     }
 }

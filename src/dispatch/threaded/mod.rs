@@ -46,9 +46,21 @@ impl Default for Levers {
     }
 }
 
-/// The records of a function, as 32-bit words.
-pub fn build(function: &Function, levers: Levers) -> (Vec<u32>, Vec<Site>) {
-    let lowered = lower::lower(function, levers);
-    let longest = if levers.superinstructions { catalogue::MAX_STEPS } else { 1 };
-    emit::emit(function, &lowered, &handlers::CATALOGUE.cover(&lowered.choices, longest))
+/// The buffers that a function passes through on its way to records.
+#[derive(Default)]
+pub struct Builder {
+    lowered: lower::Lowered,
+    cover: catalogue::Cover,
+    records: emit::Records,
+}
+
+impl Builder {
+    /// The records of a function, as 32-bit words, and its sites.
+    pub fn build(&mut self, function: &Function, levers: Levers) -> (&[u32], &[Site]) {
+        self.lowered.lower(function, levers);
+        let longest = if levers.superinstructions { catalogue::MAX_STEPS } else { 1 };
+        let handlers = self.cover.find(&handlers::CATALOGUE, &self.lowered.choices, longest);
+        self.records.emit(function, &self.lowered, handlers);
+        (&self.records.words, &self.records.sites)
+    }
 }

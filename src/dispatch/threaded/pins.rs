@@ -109,7 +109,7 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
                 uses.push((slot, ty, Usage { reads: 0, written: true }));
             }
         }
-        calls += i32::from(instr.op.shape().suspends());
+        calls += i32::from(instr.op.shape().clobbers_registers());
     }
     uses.sort_by_key(|&(slot, ..)| slot);
 
@@ -123,6 +123,12 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
     ranked.sort_by_key(|&(score, ..)| -score);
 
     let mut free = [Place::PINS.into_iter(), Place::PINS.into_iter(), Place::PINS.into_iter()];
+    if cfg!(feature = "cli") {
+        static N: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+        for _ in 0..*N.get_or_init(|| 2 - std::env::var("IP").map_or(2, |v| v.parse().unwrap())) {
+            free[0].next_back();
+        }
+    } //TMP
     let pin = |(_, slot, ty)| Some(Pin { slot, ty, place: free[bank(ty)].next()? });
     ranked.into_iter().filter_map(pin).collect()
 }

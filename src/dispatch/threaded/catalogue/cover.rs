@@ -58,44 +58,69 @@ pub struct Catalogue<'a> {
     pub variants: &'a [Variant],
 }
 
-impl Catalogue<'_> {
+/// The cheapest way on from one position.
+#[derive(Clone, Copy, Default)]
+struct Best {
+    /// Of all the steps from here.
+    cost: u32,
+    handler: u16,
+    steps: u16,
+}
+
+/// The buffer that a cover is worked out in.
+#[derive(Default)]
+pub struct Cover(Vec<Best>);
+
+impl Cover {
     /// The handlers, none over `longest` steps, that carry out `steps` at the least cost.
-    pub fn cover(&self, steps: &[Choice], longest: usize) -> Vec<u16> {
-        // For each position, the cost of the best cover of the rest, and its first handler.
-        let mut best = vec![(0u32, 0u16); steps.len() + 1];
-        for start in (0..steps.len()).rev() {
-            let mut cheapest = (u32::MAX, 0);
-            let (mut parent, mut allowed) = (Node::ROOT, 0);
-            for (index, step) in steps[start..].iter().take(longest).enumerate() {
-                if index > 0 && step.is_target {
-                    break;
-                }
-                parent = Node::probe(self.nodes, Node::key(parent, step.pattern));
-                let node = self.nodes[parent];
+    pub fn find(
+        &mut self,
+        catalogue: &Catalogue<'_>,
+        steps: &[Choice],
+        longest: usize,
+    ) -> impl Iterator<Item = u16> {
+        let best = &mut self.0;
+        best.resize(steps.len() + 1, Best::default());
+        best[steps.len()] = Best::default();
+        // The places of the steps from `start` on, and how many a handler may take.
+        let (mut allowed, mut available) = (0, 0);
+        for (start, first) in steps.iter().enumerate().rev() {
+            allowed = allowed << 16 | u128::from(first.pattern.places);
+            available = longest.min(available + 1);
+            let mut cheapest = Best { cost: u32::MAX, ..Best::default() };
+            let mut parent = Node::ROOT;
+            for (step, (count, rest)) in
+                steps[start..start + available].iter().zip((1..).zip(&best[start + 1..]))
+            {
+                parent = Node::probe(catalogue.nodes, Node::key(parent, step.pattern));
+                let node = catalogue.nodes[parent];
                 if node.key == 0 {
                     break;
                 }
-                allowed |= u128::from(step.pattern.places) << (16 * index);
-                if let Some(handler) = self.first_within(node, allowed) {
-                    let cost = u32::from(self.variants[handler].cost) + best[start + index + 1].0;
+                if let Some(handler) = catalogue.first_within(node, allowed) {
+                    let cost = u32::from(catalogue.variants[handler].cost) + rest.cost;
                     // Of equal covers take the longer start: a branch in it may skip the rest.
-                    if cost <= cheapest.0 {
-                        cheapest = (cost, handler as u16);
+                    if cost <= cheapest.cost {
+                        cheapest = Best { cost, handler: handler as u16, steps: count };
                     }
                 }
             }
-            assert!(cheapest.0 != u32::MAX, "no handler for {}", steps[start].pattern);
+            assert!(cheapest.steps != 0, "no handler for {}", first.pattern);
             best[start] = cheapest;
+            if first.is_target {
+                available = 0;
+            }
         }
-        let mut handlers = Vec::with_capacity(steps.len() / 2);
         let mut position = 0;
-        while position < steps.len() {
-            handlers.push(best[position].1);
-            position += usize::from(self.variants[usize::from(best[position].1)].steps);
-        }
-        handlers
+        std::iter::from_fn(move || {
+            let Best { handler, steps, .. } = best[position];
+            position += usize::from(steps);
+            (steps != 0).then_some(handler)
+        })
     }
+}
 
+impl Catalogue<'_> {
     /// The places of the operands of one of a handler's steps.
     #[inline]
     pub fn places(&self, handler: u16, step: usize) -> u16 {

@@ -7,7 +7,7 @@ pub mod build;
 mod cover;
 mod pattern;
 
-pub use cover::{Catalogue, Choice, Node, Variant};
+pub use cover::{Catalogue, Choice, Cover, Node, Variant};
 pub use pattern::{Pattern, Place, bank};
 
 /// The most steps in one handler. Their places fill a `u128`.
