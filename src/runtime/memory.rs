@@ -9,6 +9,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::ops::Range;
 
 use memmap2::MmapMut;
 
@@ -21,6 +22,9 @@ const MAX_PAGES: u32 = 1 << 16;
 
 /// Room for the length, which keeps the contents aligned to a cache line.
 const PREFIX: usize = 64;
+
+/// Growth by more bytes than this is left to fault in as it is used.
+const PREFAULT_LIMIT: usize = 4 << 20;
 
 pub struct LinearMemory {
     /// The prefix, the contents, and untouched room to grow.
@@ -60,7 +64,12 @@ impl LinearMemory {
             let roomy = self.remap(PREFIX + len.max(self.len.saturating_mul(2)));
             roomy.or_else(|_| self.remap(PREFIX + len)).ok()?;
         }
+        let added = self.len..len;
         self.set_len(len);
+        // An allocator that asks for a little more is about to use it.
+        if added.len() <= PREFAULT_LIMIT {
+            self.prefault(added);
+        }
         Some(before)
     }
 
@@ -77,6 +86,16 @@ impl LinearMemory {
     #[inline]
     pub fn view(&mut self) -> MemoryView {
         MemoryView(self.mapping.as_mut_ptr().wrapping_add(PREFIX))
+    }
+
+    /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    pub fn prefault(&self, range: Range<usize>) {
+        #[cfg(target_os = "linux")]
+        if range.end <= self.len && !range.is_empty() {
+            // Only a hint: an older kernel refuses it, and nothing is lost.
+            let _ = self.mapping.advise_range(memmap2::Advice::PopulateWrite, PREFIX + range.start, range.len());
+        }
     }
 
     fn set_len(&mut self, len: usize) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use wasmparser::{
-    BinaryReader, Chunk, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind, Operator,
+    BinaryReader, Chunk, ConstExpr, DataKind, DataSectionReader, ElementItems, ElementKind, ExternalKind, Operator,
     Parser, Payload, TypeRef, ValidPayload, Validator,
 };
 
@@ -15,6 +15,9 @@ const HEADER_SIZE: usize = 8;
 const CUSTOM_SECTION: u8 = 0;
 const CODE_SECTION: u8 = 10;
 const DATA_SECTION: u8 = 11;
+
+/// The validator's limit.
+const MAX_DATA_SEGMENTS: u32 = 100_000;
 
 /// Reads everything but the function bodies, which are only located.
 pub fn read(bytes: &[u8]) -> Result<(Declarations, Functions), ImageError> {
@@ -32,6 +35,12 @@ pub fn read(bytes: &[u8]) -> Result<(Declarations, Functions), ImageError> {
             unreachable!("the parser was told that it has all the bytes");
         };
         offset += consumed;
+        if let Payload::DataSection(section) = &payload
+            && let Some(segments) = plain_data(bytes, section, &module.declarations)
+        {
+            module.declarations.data = segments;
+            continue;
+        }
         match validator.payload(&payload)? {
             ValidPayload::End(_) => return Ok((module.declarations, module.functions)),
             ValidPayload::Func(func, body) => {
@@ -192,6 +201,31 @@ impl Module {
         let end = data.range.end as usize;
         Ok(DataSegment { placement, bytes: end - data.data.len()..end })
     }
+}
+
+/// The segments of a data section in which each goes to a fixed address of the first memory.
+///
+/// That form needs no validator. Go emits 100,000 of them, and the general way, which reads each
+/// three times, would be a quarter of such a program's start-up.
+fn plain_data(bytes: &[u8], section: &DataSectionReader<'_>, declared: &Declarations) -> Option<Vec<DataSegment>> {
+    const ACTIVE_AT_CONSTANT: [u8; 2] = [0x00, 0x41];
+    const END: u8 = 0x0B;
+    if declared.memories.is_empty() || section.count() > MAX_DATA_SEGMENTS {
+        return None;
+    }
+    let start = section.original_position() as usize;
+    let mut reader = BinaryReader::new(&bytes[start..section.range().end as usize], 0);
+    let mut segments = Vec::with_capacity(section.count() as usize);
+    for _ in 0..section.count() {
+        reader.read_bytes(2).ok().filter(|&form| form == ACTIVE_AT_CONSTANT)?;
+        let offset = Constant::Bits((reader.read_var_i32().ok()? as u32).into());
+        reader.read_u8().ok().filter(|&byte| byte == END)?;
+        let len = reader.read_var_u32().ok()? as usize;
+        let first = start + reader.current_position();
+        reader.read_bytes(len).ok()?;
+        segments.push(DataSegment { placement: Placement::Active { target: 0, offset }, bytes: first..first + len });
+    }
+    reader.eof().then_some(segments)
 }
 
 fn file_changed() -> ImageError {
