@@ -2,7 +2,7 @@
 # Relearns src/dispatch/threaded/superinstructions.txt from the learning set of workloads.
 #
 # Usage: scripts/learn_superinstructions.sh [OPTION...]
-# The options go to the learner, scripts/learn_superinstructions.rs.
+# The options go to the learner, scripts/learner/main.rs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

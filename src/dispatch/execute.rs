@@ -20,7 +20,7 @@ use crate::isa::word::{Address, Word};
 use crate::isa::{Op, Shape, Trap, instruction_table};
 use crate::runtime::{Context, Exit, Frame, FuncRef, Header, Ip, MemoryView, PAGE_SIZE, Request};
 
-/// Stands for the type id in a direct call, which needs no check.
+/// Stands for the type id in a call that needs no check.
 pub const ANY_TYPE: u32 = u32::MAX;
 
 /// Where control goes after an instruction.
@@ -173,7 +173,7 @@ shapes! {
     }
 
     MemorySize<> (u32,) |m, _| {
-        let pages = m.memory().len() / PAGE_SIZE;
+        let pages = m.memory().len / PAGE_SIZE;
         give(m, pages as u32)
     }
 
@@ -231,11 +231,7 @@ shapes! {
 
     Call<> () |m, _| {
         let (func, slot) = (parameter!(m, Call, 0), parameter!(m, Call, 1));
-        if enter(m, func, slot) {
-            return Flow::Jump;
-        }
-        let callee = m.context().own_func(func);
-        request(m, Exit::Call, slot, ANY_TYPE, callee.0)
+        enter(m, func, slot)
     }
 
     CallIndirect<> (u32,) |m, _| {
@@ -318,27 +314,30 @@ unsafe fn branch(m: &mut impl Machine, taken: bool) -> Flow {
     Flow::Jump
 }
 
-/// Calls a function of the running instance, if it has code and its frame fits the stack.
+/// Calls a function of the running instance, or asks the driver to if the function has no code or
+/// its frame does not fit the stack.
 #[cfg_attr(tail_calls, inline(always))]
-unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> bool {
+unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> Flow {
+    // There is always room for a header. Writing it first leaves fewer values in registers.
     let frame = m.frame().offset(distance as isize);
+    frame.set_header(Header { return_to: m.following(), distance, func });
     let context = m.context();
     let entry = &*opaque_pointer(context.entry(func));
-    let Some(code) = entry.code_within(frame.0.addr(), context.stack_end) else {
-        return false;
-    };
-    frame.set_header(Header { return_to: m.following(), distance, func });
-    m.transfer(code, frame);
-    true
+    if let Some(code) = entry.code_within(frame.0.addr(), context.stack_end) {
+        m.transfer(code, frame);
+        return Flow::Jump;
+    }
+    let Header { func, distance, .. } = Frame(opaque_pointer(frame.0).cast_mut()).header();
+    let callee = context.own_func(func);
+    request(m, Exit::Call, distance, ANY_TYPE, callee.0)
 }
 
 #[cfg_attr(tail_calls, inline(always))]
 unsafe fn call_reference(m: &mut impl Machine, callee: FuncRef) -> Flow {
     let (type_id, slot) = (parameter!(m, CallRef, 0), parameter!(m, CallRef, 1));
     let context = m.context();
-    let is_local = context.owns(callee) && context.entry(callee.index()).type_id == type_id;
-    if is_local && enter(m, callee.index(), slot) {
-        return Flow::Jump;
+    if context.owns(callee) && context.entry(callee.index()).type_id == type_id {
+        return enter(m, callee.index(), slot);
     }
     cold_path();
     request(m, Exit::Call, slot, type_id, callee.0)

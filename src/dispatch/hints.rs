@@ -1,8 +1,8 @@
-//! Ways to steer the optimiser in handlers. None of them changes a result or emits an instruction.
+//! Ways to steer the optimiser in handlers. None of them changes a result.
 //!
 //! # Contract
 //!
-//! Each piece of assembly is a comment. They are compiled only for the targets that make tail
+//! The assembly touches nothing but its operands. It is compiled only for the targets that make tail
 //! calls, all of which have 64-bit registers.
 #![allow(unsafe_code, unused_mut, unused_assignments)]
 
@@ -30,6 +30,21 @@ pub fn anything() -> u64 {
     // SAFETY: by the module's contract.
     unsafe {
         std::arch::asm!("/* {} */", out(reg) bits, options(nomem, nostack, preserves_flags));
+    }
+    bits
+}
+
+/// The bits of a float, moved to an integer register here and no earlier.
+#[cfg(tail_calls)]
+#[inline(always)]
+pub fn opaque_float(value: f64) -> u64 {
+    let bits;
+    // SAFETY: one move between registers.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("movq {}, {}", out(reg) bits, in(xmm_reg) value, options(nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("fmov {}, {:d}", out(reg) bits, in(vreg) value, options(nomem, nostack, preserves_flags));
     }
     bits
 }

@@ -30,6 +30,11 @@ impl ValType {
         }
     }
 
+    #[inline(always)]
+    pub(crate) const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
     /// This type as a list of one.
     pub(crate) const fn as_slice(self) -> &'static [ValType] {
         match self {

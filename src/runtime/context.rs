@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 use super::program::Entry;
+use super::stack::SPARE;
 use super::{Frame, FuncRef, InstanceId, Ip, MemoryView, Store};
 use crate::isa::{Op, Trap};
 
@@ -63,14 +64,14 @@ impl Context {
         let table = data.tables.first().map(|&table| &store.tables[table as usize].elements[..]);
         let memory = data.memories.first().map(|&memory| store.memories[memory as usize].view());
         let context = Self {
-            stack_end: stack.end.addr(),
+            stack_end: stack.end.addr() - SPARE,
             entries: data.program.entries.as_ptr(),
             own_globals: store_globals.wrapping_add(data.first_own_global as usize),
             table: table.unwrap_or_default(),
             owner: FuncRef::guest(instance, 0).tag(),
             imported_globals: data.imported_globals.as_ptr(),
             store_globals,
-            memory: memory.unwrap_or_else(MemoryView::absent),
+            memory: memory.unwrap_or(MemoryView::ABSENT),
             stop: (ip, frame),
             request: Request { resume: ip, slot: 0, index: 0, value: 0 },
         };

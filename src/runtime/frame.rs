@@ -3,7 +3,8 @@
 //! # Contract
 //!
 //! A [`Frame`] points at the header of a frame of some function *F* on a live stack, and the stack
-//! has room for *F*'s frame size from there: the call made that one comparison. A slot passed to
+//! has room for *F*'s frame size from there, and for one more header: the call made that one
+//! comparison. A slot passed to
 //! it comes from *F*'s predecoded code, and so lies between the arguments and the end of the frame.
 //!
 //! An [`Ip`] points into finished code in a program's arena, which is neither moved, changed nor

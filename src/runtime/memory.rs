@@ -2,10 +2,9 @@
 //!
 //! # Contract
 //!
-//! The length in bytes is stored just below the first byte, so one register gives both, and a
-//! bounds check is a comparison with memory. A [`MemoryView`] is valid until its memory grows or is
-//! dropped, and while no reference to the contents exists. Growth happens only outside the dispatch
-//! loop, which takes a fresh view each time it is entered.
+//! A [`MemoryView`] is valid until its memory grows or is dropped, and while no reference to the
+//! contents exists. Growth happens only outside the dispatch loop, which takes a fresh view each
+//! time it is entered.
 #![allow(unsafe_code)]
 
 use std::io;
@@ -20,14 +19,11 @@ pub const PAGE_SIZE: u64 = 1 << 16;
 
 const MAX_PAGES: u32 = 1 << 16;
 
-/// Room for the length, which keeps the contents aligned to a cache line.
-const PREFIX: usize = 64;
-
 /// Growth by more bytes than this is left to fault in as it is used.
 const PREFAULT_LIMIT: usize = 4 << 20;
 
 pub struct LinearMemory {
-    /// The prefix, the contents, and untouched room to grow.
+    /// The contents, and untouched room to grow.
     mapping: MmapMut,
     len: usize,
     max_pages: Option<u32>,
@@ -40,10 +36,7 @@ impl LinearMemory {
             return Err(io::Error::other(format!("no memory has {} pages", ty.pages)));
         }
         let len = byte_len(min)?;
-        let mapping = MmapMut::map_anon(PREFIX + len)?;
-        let mut memory = Self { mapping, len, max_pages: max };
-        memory.set_len(len);
-        Ok(memory)
+        Ok(Self { mapping: MmapMut::map_anon(len.max(1))?, len, max_pages: max })
     }
 
     pub fn ty(&self) -> MemoryType {
@@ -59,13 +52,13 @@ impl LinearMemory {
         let before = self.pages();
         let pages = before.checked_add(by).filter(|&n| n <= self.max_pages.unwrap_or(MAX_PAGES))?;
         let len = byte_len(pages).ok()?;
-        if PREFIX + len > self.mapping.len() {
+        if len > self.mapping.len() {
             // Room to spare is only address space, and keeps growth in small steps linear.
-            let roomy = self.remap(PREFIX + len.max(self.len.saturating_mul(2)));
-            roomy.or_else(|_| self.remap(PREFIX + len)).ok()?;
+            let roomy = self.remap(len.max(self.len.saturating_mul(2)));
+            roomy.or_else(|_| self.remap(len)).ok()?;
         }
         let added = self.len..len;
-        self.set_len(len);
+        self.len = len;
         // An allocator that asks for a little more is about to use it.
         if added.len() <= PREFAULT_LIMIT {
             self.prefault(added);
@@ -75,17 +68,17 @@ impl LinearMemory {
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.mapping[PREFIX..PREFIX + self.len]
+        &self.mapping[..self.len]
     }
 
     #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.mapping[PREFIX..PREFIX + self.len]
+        &mut self.mapping[..self.len]
     }
 
     #[inline]
     pub fn view(&mut self) -> MemoryView {
-        MemoryView(self.mapping.as_mut_ptr().wrapping_add(PREFIX))
+        MemoryView { base: self.mapping.as_mut_ptr(), len: self.len as u64 }
     }
 
     /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
@@ -94,13 +87,9 @@ impl LinearMemory {
         #[cfg(target_os = "linux")]
         if range.end <= self.len && !range.is_empty() {
             // Only a hint: an older kernel refuses it, and nothing is lost.
-            let _ = self.mapping.advise_range(memmap2::Advice::PopulateWrite, PREFIX + range.start, range.len());
+            let _ =
+                self.mapping.advise_range(memmap2::Advice::PopulateWrite, range.start, range.len());
         }
-    }
-
-    fn set_len(&mut self, len: usize) {
-        self.len = len;
-        self.mapping[PREFIX - 8..PREFIX].copy_from_slice(&(len as u64).to_ne_bytes());
     }
 
     #[cfg(target_os = "linux")]
@@ -112,7 +101,7 @@ impl LinearMemory {
     #[cfg(not(target_os = "linux"))]
     fn remap(&mut self, size: usize) -> io::Result<()> {
         let mut mapping = MmapMut::map_anon(size)?;
-        mapping[PREFIX..PREFIX + self.len].copy_from_slice(self.bytes());
+        mapping[..self.len].copy_from_slice(self.bytes());
         self.mapping = mapping;
         Ok(())
     }
@@ -122,26 +111,16 @@ fn byte_len(pages: u32) -> io::Result<usize> {
     isize::try_from(u64::from(pages) * PAGE_SIZE).map(|len| len as usize).map_err(io::Error::other)
 }
 
-/// A memory as the dispatch loop sees it: the address of its first byte.
+/// A memory as the dispatch loop sees it.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct MemoryView(*mut u8);
+pub struct MemoryView {
+    pub base: *mut u8,
+    pub len: u64,
+}
 
 impl MemoryView {
     /// The view for an instance without a memory, in which every access is out of bounds.
-    #[inline]
-    pub fn absent() -> Self {
-        static NO_LENGTH: u64 = 0;
-        Self((&raw const NO_LENGTH).wrapping_add(1).cast_mut().cast())
-    }
-
-    /// # Safety
-    /// See the module's contract.
-    #[inline(always)]
-    pub unsafe fn len(self) -> u64 {
-        // SAFETY: by the module's contract.
-        unsafe { *self.0.cast::<u64>().sub(1) }
-    }
+    pub const ABSENT: Self = Self { base: std::ptr::dangling_mut(), len: 0 };
 
     /// The `T` whose last byte is at `last`, if that is in bounds.
     ///
@@ -151,8 +130,8 @@ impl MemoryView {
     pub unsafe fn cell<T>(self, last: u64) -> Option<*mut T> {
         // SAFETY: the cell starts at or after the first byte, and ends before the length.
         unsafe {
-            if last < self.len() {
-                Some(self.0.add(last as usize).sub(size_of::<T>() - 1).cast())
+            if last < self.len {
+                Some(self.base.add(last as usize).sub(size_of::<T>() - 1).cast())
             } else {
                 std::hint::cold_path();
                 None
@@ -165,6 +144,6 @@ impl MemoryView {
     #[inline(always)]
     pub unsafe fn bytes<'a>(self) -> &'a mut [u8] {
         // SAFETY: by this function's contract.
-        unsafe { std::slice::from_raw_parts_mut(self.0, self.len() as usize) }
+        unsafe { std::slice::from_raw_parts_mut(self.base, self.len as usize) }
     }
 }

@@ -8,6 +8,9 @@ pub const MAX_FRAME_BUDGET: usize = 1 << 30;
 /// The size of a new stack in bytes. It doubles as needed, up to the budget.
 const INITIAL_SIZE: usize = 1024;
 
+/// The bytes past the end of the stack, for the header that a call writes before it checks.
+pub(super) const SPARE: usize = size_of::<Header>();
+
 /// A point in a running function.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
@@ -39,12 +42,12 @@ impl Stack {
     /// Makes the stack at least `end` bytes long, if the budget and the host's memory allow it.
     #[inline]
     pub fn reserve(&mut self, end: usize) -> bool {
-        end <= self.slots.len() * 8 || self.grow(end)
+        end + SPARE <= self.slots.len() * 8 || self.grow(end)
     }
 
     #[cold]
     fn grow(&mut self, end: usize) -> bool {
-        let slots = end.next_power_of_two().max(INITIAL_SIZE).min(self.budget) / 8;
+        let slots = (end.next_power_of_two().max(INITIAL_SIZE).min(self.budget) + SPARE) / 8;
         let allowed =
             end <= self.budget && self.slots.try_reserve_exact(slots - self.slots.len()).is_ok();
         if allowed {

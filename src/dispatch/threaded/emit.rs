@@ -4,7 +4,7 @@
 //! slots or constants, the parameters, and the result's slot. A 64-bit constant takes two fields.
 //! Branch distances count in bytes from the start of the record.
 
-use super::catalogue::{Pattern, Place};
+use super::catalogue::Pattern;
 use super::handlers::{CATALOGUE, address};
 use super::lower::{Lowered, Step};
 use crate::isa::Op;
@@ -49,7 +49,7 @@ impl Records {
                 let step = &lowered.steps[position];
                 let places = CATALOGUE.places(handler, number);
                 let pattern = Pattern { places, ..lowered.choices[position].pattern };
-                self.fields(pattern, step);
+                self.fields(pattern.field_words(), step);
                 if pattern.op.shape().is_observable() {
                     // A step is known by its number, added to the address of its record.
                     let origin = function.origins[step.index as usize];
@@ -79,16 +79,7 @@ impl Records {
     /// Whatever the step, its fields are some of its words in the order 1, 2, 3, 0. Writing each
     /// and moving on only if it is wanted takes no branches, which would be hard to predict.
     #[inline(always)]
-    fn fields(&mut self, Pattern { op, immediates, places }: Pattern, step: &Step) {
-        let mut wanted = op.shape().parameter_words();
-        for source in 0..3 {
-            let is_constant = immediates >> source & 1;
-            let is_slot = u8::from(places & Place::Slot.bit(source) != 0);
-            wanted |= (is_constant | is_slot) << (source + 1);
-            wanted |= (is_constant & u8::from(op.is_wide(source))) << (source + 2);
-        }
-        wanted |= u8::from(places & Place::Slot.bit(Pattern::RESULT) != 0);
-
+    fn fields(&mut self, wanted: u8, step: &Step) {
         let mut end = self.words.len();
         self.words.extend([0; 4]);
         for word in [1, 2, 3, 0] {

@@ -6,93 +6,133 @@
 //! # Contract
 //!
 //! That of [`crate::dispatch::execute`], for records from `emit`. A step reads an accumulator or a
-//! pin only where `lower` found that it holds the operand, and integers are zero-extended there.
+//! pin only where `lower` found that it holds the operand, and an `i32` is zero-extended there.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
 
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU16, Ordering};
 
-use super::catalogue::{Catalogue, Node, Pattern, Place, Variant, bank};
+use super::catalogue::{Catalogue, Node, Pattern, Place, Variant};
 use crate::dispatch::execute::{Flow, Machine, Operation, ops};
-use crate::dispatch::hints::anything;
+use crate::dispatch::hints::{anything, opaque, opaque_pointer};
 use crate::isa::word::Word;
 use crate::runtime::{Context, Exit, Frame, Ip, MemoryView};
 
 /// The bytes of a record that hold the handler's address.
 const HANDLER_SIZE: usize = 8;
 
-/// One register for each bank. See [`bank`].
+/// A register for each type of float.
 #[derive(Clone, Copy, Default)]
-struct Register(u64, f32, f64);
+struct Floats(f32, f64);
 
-impl Register {
+impl Floats {
     #[inline(always)]
     fn get<T: Word>(self) -> T {
-        T::from_bits(match const { bank(T::TYPE) } {
-            0 => self.0,
-            1 => self.1.to_bits() as u64,
-            _ => self.2.to_bits(),
+        T::from_bits(if const { T::TYPE.size() == 4 } {
+            self.0.to_bits() as u64
+        } else {
+            self.1.to_bits()
         })
     }
 
     #[inline(always)]
     fn set<T: Word>(&mut self, value: T) {
-        match const { bank(T::TYPE) } {
-            0 => self.0 = value.to_bits(),
-            1 => self.1 = f32::from_bits(value.to_bits() as u32),
-            _ => self.2 = f64::from_bits(value.to_bits()),
+        if const { T::TYPE.size() == 4 } {
+            self.0 = f32::from_bits(value.to_bits() as u32);
+        } else {
+            self.1 = f64::from_bits(value.to_bits());
         }
     }
 }
 
+/// What handlers pass to each other.
 #[derive(Clone, Copy)]
 struct Registers {
     /// The record being run.
     ip: Ip,
-    /// How far into the record its fields have been read. The compiler works this out.
-    cursor: usize,
     frame: Frame,
     memory: MemoryView,
-    context: *mut Context,
-    accumulator: Register,
-    pin0: Register,
-    pin1: Register,
+    context: linkage::ContextPointer,
+    accumulator: u64,
+    float_accumulator: Floats,
+    pin0: Floats,
+    pin1: Floats,
 }
 
-impl Registers {
+/// A handler's progress through its record. The compiler works all of it out but `pair`.
+struct State {
+    registers: Registers,
+    /// The offset of the next field, and of the end of the record.
+    cursor: usize,
+    end: usize,
+    /// The two fields that were loaded last.
+    pair: u64,
+    /// The number of the step.
+    step: isize,
+}
+
+impl State {
+    #[cfg_attr(tail_calls, inline(always))]
+    unsafe fn run<S: Steps>(registers: Registers) -> linkage::Outcome {
+        let end = HANDLER_SIZE + S::SIZE;
+        S::run(&mut Self { registers, cursor: HANDLER_SIZE, end, pair: 0, step: 0 })
+    }
+
+    /// Fields are loaded in pairs: handlers run out of memory accesses before arithmetic.
     #[inline(always)]
     unsafe fn field(&mut self) -> u32 {
+        let offset = self.cursor;
         self.cursor += 4;
-        self.ip.read(self.cursor - 4)
+        if offset % 8 == 4 {
+            (self.pair >> 32) as u32
+        } else if self.cursor == self.end {
+            self.registers.ip.read(offset)
+        } else {
+            self.pair = opaque(self.registers.ip.read(offset));
+            self.pair as u32
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn wide_field(&mut self) -> u64 {
+        let bits = self.registers.ip.read(self.cursor);
+        self.cursor += 8;
+        if self.cursor % 8 == 4 && self.cursor != self.end {
+            self.pair = (self.registers.ip.read::<u32>(self.cursor) as u64) << 32;
+        }
+        bits
     }
 
     /// Notes where the loop stops. A step is known by its number, added to its record's address.
     #[inline(always)]
-    unsafe fn note_stop(&self, step: isize) {
-        (*self.context).stop = (self.ip.offset(step), self.frame);
+    unsafe fn stop(&self, exit: Exit) -> linkage::Outcome {
+        let Registers { ip, frame, context, .. } = self.registers;
+        (*context.get()).stop = (ip.offset(self.step), frame);
+        linkage::stop(exit)
     }
 }
 
-/// The registers as a step sees them, which has its operands in [`Pattern::places`] and constants
-/// for its other sources.
-struct View<'a, const PLACES: u16>(&'a mut Registers);
+/// The machine as a step sees it, which has its operands in [`Pattern::places`] and constants for
+/// its other sources.
+struct View<'a, const PLACES: u16>(&'a mut State);
 
 impl<const PLACES: u16> Machine for View<'_, PLACES> {
     #[cfg_attr(tail_calls, inline(always))]
     unsafe fn source<T: Word, const INDEX: usize>(&mut self) -> T {
-        let registers = &mut *self.0;
-        if const { PLACES & Place::Accumulator.bit(INDEX) != 0 } {
-            registers.accumulator.get()
+        let state = &mut *self.0;
+        if const { PLACES & Place::Accumulator.bit(INDEX) != 0 && T::TYPE.is_float() } {
+            state.registers.float_accumulator.get()
+        } else if const { PLACES & Place::Accumulator.bit(INDEX) != 0 } {
+            T::from_bits(state.registers.accumulator)
         } else if const { PLACES & Place::Pin0.bit(INDEX) != 0 } {
-            registers.pin0.get()
+            state.registers.pin0.get()
         } else if const { PLACES & Place::Pin1.bit(INDEX) != 0 } {
-            registers.pin1.get()
+            state.registers.pin1.get()
         } else if const { PLACES & Place::Slot.bit(INDEX) != 0 } {
-            Frame::load(registers.frame.slot(registers.field()))
+            Frame::load(state.registers.frame.slot(state.field()))
+        } else if const { T::TYPE.size() == 8 } {
+            T::from_bits(state.wide_field())
         } else {
-            let constant = Frame::load(registers.ip.0.add(registers.cursor));
-            registers.cursor += const { T::TYPE.size() };
-            constant
+            T::from_bits(state.field() as u64)
         }
     }
 
@@ -103,74 +143,79 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
 
     #[cfg_attr(tail_calls, inline(always))]
     unsafe fn set_result<T: Word>(&mut self, value: T) {
-        let registers = &mut *self.0;
+        let state = &mut *self.0;
         if const { PLACES & Place::Pin0.bit(Pattern::RESULT) != 0 } {
-            registers.pin0.set(value);
+            state.registers.pin0.set(value);
         } else if const { PLACES & Place::Pin1.bit(Pattern::RESULT) != 0 } {
-            registers.pin1.set(value);
+            state.registers.pin1.set(value);
+        } else if const { T::TYPE.is_float() } {
+            state.registers.float_accumulator.set(value);
         } else {
-            registers.accumulator.set(value);
-            if const { PLACES & Place::Slot.bit(Pattern::RESULT) != 0 } {
-                Frame::store(registers.frame.slot(registers.field()), value);
-            }
+            state.registers.accumulator = value.to_bits();
+        }
+        if const { PLACES & Place::Slot.bit(Pattern::RESULT) != 0 } {
+            Frame::store(state.registers.frame.slot(state.field()), value);
         }
     }
 
     #[inline(always)]
     unsafe fn table_target(&mut self, index: u32) -> Ip {
-        self.0.ip.offset(self.0.ip.read::<i32>(self.0.cursor + 4 * index as usize) as isize)
+        let distance = self.following().read::<i32>(4 * index as usize);
+        self.position().offset(distance as isize)
     }
 
     #[inline(always)]
     fn position(&self) -> Ip {
-        self.0.ip
+        self.0.registers.ip
     }
 
     #[inline(always)]
     fn following(&self) -> Ip {
-        self.0.ip.offset(self.0.cursor as isize)
+        self.position().offset(self.0.cursor as isize)
     }
 
     #[inline(always)]
     fn jump(&mut self, ip: Ip) {
-        self.0.ip = ip;
+        self.0.registers.ip = ip;
+        // It is dead now, and saying so frees its register.
+        self.0.registers.accumulator = anything();
     }
 
     #[inline(always)]
     fn transfer(&mut self, ip: Ip, frame: Frame) {
-        (self.0.ip, self.0.frame) = (ip, frame);
-        // These are dead now. Saying so frees their registers for the work of the call.
-        (self.0.accumulator.0, self.0.pin0.0, self.0.pin1.0) = (anything(), anything(), anything());
+        self.jump(ip);
+        self.0.registers.frame = frame;
     }
 
     #[inline(always)]
     fn clobber_registers(&mut self) {
-        (self.0.accumulator, self.0.pin0, self.0.pin1) = Default::default();
+        let Registers { accumulator, float_accumulator, pin0, pin1, .. } = &mut self.0.registers;
+        (*accumulator, *float_accumulator, *pin0, *pin1) = Default::default();
     }
 
     #[inline(always)]
     unsafe fn deliver(&mut self, bits: u64) {
-        self.0.accumulator.set(bits);
+        self.0.registers.accumulator = bits;
     }
 
     #[inline(always)]
     unsafe fn delivered(&self) -> u64 {
-        self.0.accumulator.get()
+        self.0.registers.accumulator
     }
 
     #[inline(always)]
     fn frame(&self) -> Frame {
-        self.0.frame
+        self.0.registers.frame
     }
 
     #[inline(always)]
     fn memory(&self) -> MemoryView {
-        self.0.memory
+        self.0.registers.memory
     }
 
     #[inline(always)]
     unsafe fn context(&mut self) -> &mut Context {
-        &mut *self.0.context
+        &mut *self.0.registers.context.get()
     }
 }
 
@@ -179,15 +224,19 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
 /// Each way out of a step goes on to the next record by itself. Were they to meet first, the
 /// compiler would keep them together, and test again which had been taken.
 trait Steps {
-    /// Runs them, when `done` steps of the handler have gone before.
-    unsafe fn run(registers: &mut Registers, done: isize) -> linkage::Outcome;
+    /// The bytes of their fields.
+    const SIZE: usize;
+
+    unsafe fn run(state: &mut State) -> linkage::Outcome;
 }
 
 impl Steps for () {
+    const SIZE: usize = 0;
+
     #[inline(always)]
-    unsafe fn run(registers: &mut Registers, _: isize) -> linkage::Outcome {
-        registers.ip = registers.ip.offset(registers.cursor as isize);
-        linkage::next(registers)
+    unsafe fn run(state: &mut State) -> linkage::Outcome {
+        let ip = Ip(opaque_pointer(state.registers.ip.0.add(state.end)));
+        linkage::next(Registers { ip, ..state.registers })
     }
 }
 
@@ -195,12 +244,18 @@ impl Steps for () {
 struct Then<O, const PLACES: u16, Rest>(PhantomData<(O, Rest)>);
 
 impl<O: Operation, const PLACES: u16, Rest: Steps> Steps for Then<O, PLACES, Rest> {
+    const SIZE: usize =
+        4 * Pattern::exact(O::OP, PLACES).field_words().count_ones() as usize + Rest::SIZE;
+
     #[cfg_attr(tail_calls, inline(always))]
-    unsafe fn run(registers: &mut Registers, done: isize) -> linkage::Outcome {
-        match O::execute(&mut View::<PLACES>(registers)) {
-            Flow::Next => Rest::run(registers, done + 1),
-            Flow::Jump => linkage::next(registers),
-            Flow::Exit(exit) => linkage::stop(registers, done, exit),
+    unsafe fn run(state: &mut State) -> linkage::Outcome {
+        match O::execute(&mut View::<PLACES>(state)) {
+            Flow::Next => {
+                state.step += 1;
+                Rest::run(state)
+            }
+            Flow::Jump => linkage::next(state.registers),
+            Flow::Exit(exit) => state.stop(exit),
         }
     }
 }
@@ -217,43 +272,26 @@ mod linkage;
 
 use linkage::Handler;
 
-// Defines `CATALOGUE`; `HANDLERS`, with each handler's copies side by side; and `FIRST_COPIES`,
-// where those of each start.
+// Defines `CATALOGUE`, and `address`, which finds a handler by its number there.
 include!(concat!(env!("OUT_DIR"), "/handlers.rs"));
-
-/// The address of one of the copies of a handler, by its number in the catalogue.
-///
-/// A jump that always goes to the same place is predicted in less than half the time of one that
-/// does not. Handing out the copies in turn gives most records of a hot loop a jump of their own.
-#[inline]
-pub fn address(handler: u16) -> usize {
-    static TURNS: [AtomicU16; FIRST_COPIES.len()] = [const { AtomicU16::new(0) }; _];
-    let handler = usize::from(handler);
-    // Threads may take the same turn, which costs only a little speed.
-    let turn = TURNS[handler].load(Ordering::Relaxed);
-    let copy = FIRST_COPIES[handler] + u32::from(turn);
-    let is_last = copy + 1 == FIRST_COPIES[handler + 1];
-    TURNS[handler].store(if is_last { 0 } else { turn + 1 }, Ordering::Relaxed);
-    HANDLERS[copy as usize] as usize
-}
 
 /// The return address of a function that was called from outside the loop.
 pub fn leave() -> Ip {
-    static RECORD: Handler = part0::handler::<Then<ops::Leave, 0, ()>, 0>;
+    static RECORD: Handler = part0::handler::<Then<ops::Leave, 0, ()>>;
     Ip((&raw const RECORD).cast())
 }
 
 /// Runs from the record at `ip`, which finds `result` in the accumulator.
 #[inline]
 pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
-    linkage::run(&mut Registers {
+    linkage::run(Registers {
         ip,
-        cursor: HANDLER_SIZE,
         frame,
         memory: context.memory,
-        context,
-        accumulator: Register(result.unwrap_or(0), 0.0, 0.0),
-        pin0: Register::default(),
-        pin1: Register::default(),
+        context: linkage::ContextPointer::new(context),
+        accumulator: result.unwrap_or(0),
+        float_accumulator: Floats::default(),
+        pin0: Floats::default(),
+        pin1: Floats::default(),
     })
 }

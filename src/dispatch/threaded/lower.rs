@@ -40,14 +40,16 @@ impl Lowered {
         self.entries.resize(code.len(), 0);
         self.targets.clear();
         self.targets.resize(code.len(), false);
-        let mut has_loops = false;
+        let (mut has_loops, mut has_floats) = (false, false);
         for (index, instr) in (0..).zip(code) {
+            has_floats |= instr.result.is_some_and(ValType::is_float);
             if let Some(target) = instr.target() {
                 self.targets[target as usize] = true;
                 has_loops |= target <= index;
             }
         }
-        let regions = if levers.pins && has_loops { regions(function) } else { Vec::new() };
+        let regions =
+            if levers.pins && has_loops && has_floats { regions(function) } else { Vec::new() };
         let mut lowering = Lowering {
             function,
             uses_accumulators: levers.accumulator,

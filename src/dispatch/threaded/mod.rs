@@ -27,7 +27,7 @@ use crate::runtime::Site;
 pub struct Levers {
     /// A result stays in a machine register for the next instruction.
     pub accumulator: bool,
-    /// Each inner loop keeps its busiest locals in machine registers.
+    /// Each inner loop keeps its busiest float locals in machine registers.
     pub pins: bool,
     /// Common sequences of instructions run as one.
     pub superinstructions: bool,

@@ -1,4 +1,7 @@
-//! Chooses the locals that each innermost loop keeps in registers.
+//! Chooses the float locals that each innermost loop keeps in registers.
+//!
+//! A float that goes through its slot takes nine cycles to come back. An integer takes about one,
+//! as processors forward those by renaming, and pinning integers measured no faster.
 //!
 //! Pins write through: a pinned local is always in its slot as well. So nothing is saved when a
 //! loop is left or a call is made, and a handler that reads the slot is as right as one that reads
@@ -96,7 +99,9 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
             match operand {
                 // The accumulator serves a local that was just written.
                 Operand::Slot(slot)
-                    if slot < function.temporaries && just_written != Some(slot) =>
+                    if ty.is_float()
+                        && slot < function.temporaries
+                        && just_written != Some(slot) =>
                 {
                     uses.push((slot, ty, Usage { reads: 1, written: false }));
                 }
@@ -105,7 +110,7 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
         }
         if let Some((slot, ty)) = instr.destination() {
             just_written = Some(slot);
-            if slot < function.temporaries {
+            if ty.is_float() && slot < function.temporaries {
                 uses.push((slot, ty, Usage { reads: 0, written: true }));
             }
         }
@@ -123,12 +128,6 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
     ranked.sort_by_key(|&(score, ..)| -score);
 
     let mut free = [Place::PINS.into_iter(), Place::PINS.into_iter(), Place::PINS.into_iter()];
-    if cfg!(feature = "cli") {
-        static N: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-        for _ in 0..*N.get_or_init(|| 2 - std::env::var("IP").map_or(2, |v| v.parse().unwrap())) {
-            free[0].next_back();
-        }
-    } //TMP
     let pin = |(_, slot, ty)| Some(Pin { slot, ty, place: free[bank(ty)].next()? });
     ranked.into_iter().filter_map(pin).collect()
 }

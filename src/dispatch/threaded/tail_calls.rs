@@ -1,9 +1,27 @@
 //! Handlers that jump straight to the next, with the machine's registers as their arguments.
 //!
-//! The integer argument registers of x86-64 are all taken, so the context's address travels in a
-//! float register, from where the few instructions that need it fetch it.
+//! The context's address travels in a float register. x86-64 has only six integer registers for
+//! arguments and three more to work in, and few instructions need the context.
 
-use super::{Exit, Frame, HANDLER_SIZE, Ip, MemoryView, Register, Registers};
+use super::{Context, Exit, Floats, Frame, Ip, MemoryView, Registers, linkage};
+use crate::dispatch::hints::{anything, opaque_float};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct ContextPointer(f64);
+
+impl ContextPointer {
+    #[inline(always)]
+    pub fn new(context: *mut Context) -> Self {
+        Self(f64::from_bits(context.expose_provenance() as u64))
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> *mut Context {
+        // Otherwise a handler with two ways to trap fetches it at its start.
+        std::ptr::with_exposed_provenance_mut(opaque_float(self.0) as usize)
+    }
+}
 
 /// Applies `$item` to the calling convention with the most argument registers, and the arguments.
 macro_rules! with_signature {
@@ -14,10 +32,9 @@ macro_rules! with_signature {
         with_signature!("C", $item);
     };
     ($abi:literal, $item:ident) => {
-        $item!($abi, ip: Ip, frame: Frame, memory: MemoryView, context: f64,
-            a0: u64, a1: f32, a2: f64,
-            p0: u64, p1: f32, p2: f64,
-            q0: u64, q1: f32, q2: f64);
+        // The fourth is left free: x86-64 shifts by a count in that register.
+        $item!($abi, ip: Ip, frame: Frame, base: *mut u8, free: u64, len: u64, accumulator: u64,
+            context: linkage::ContextPointer, a0: f32, a1: f64, p0: f32, p1: f64, q0: f32, q1: f64);
     };
 }
 
@@ -33,19 +50,11 @@ macro_rules! define_types {
 with_signature!(define_types);
 
 #[inline(always)]
-pub fn gather(
-    (ip, frame, memory, context, a0, a1, a2, p0, p1, p2, q0, q1, q2): Arguments,
-) -> Registers {
-    Registers {
-        ip,
-        cursor: HANDLER_SIZE,
-        frame,
-        memory,
-        context: std::ptr::with_exposed_provenance_mut(context.to_bits() as usize),
-        accumulator: Register(a0, a1, a2),
-        pin0: Register(p0, p1, p2),
-        pin1: Register(q0, q1, q2),
-    }
+pub fn gather(arguments: Arguments) -> Registers {
+    let (ip, frame, base, _, len, accumulator, context, a0, a1, p0, p1, q0, q1) = arguments;
+    let memory = MemoryView { base, len };
+    let (float_accumulator, pin0, pin1) = (Floats(a0, a1), Floats(p0, p1), Floats(q0, q1));
+    Registers { ip, frame, memory, context, accumulator, float_accumulator, pin0, pin1 }
 }
 
 pub type Outcome = Exit;
@@ -53,26 +62,25 @@ pub type Outcome = Exit;
 pub use next as run;
 
 #[inline(always)]
-pub unsafe fn stop(registers: &mut Registers, step: isize, exit: Exit) -> Exit {
-    registers.note_stop(step);
+pub fn stop(exit: Exit) -> Outcome {
     exit
 }
 
 /// Calls the handler of the record at the instruction pointer.
 #[inline(always)]
-pub unsafe fn next(registers: &mut Registers) -> Exit {
-    let Registers { ip, frame, memory, accumulator: a, pin0: p, pin1: q, .. } = *registers;
-    let context = f64::from_bits(registers.context.expose_provenance() as u64);
-    ip.read::<Handler>(0)(ip, frame, memory, context, a.0, a.1, a.2, p.0, p.1, p.2, q.0, q.1, q.2)
+pub unsafe fn next(registers: Registers) -> Outcome {
+    let Registers { ip, frame, memory: MemoryView { base, len }, context, accumulator, .. } =
+        registers;
+    let Registers { float_accumulator: a, pin0: p, pin1: q, .. } = registers;
+    let handler = ip.read::<Handler>(0);
+    handler(ip, frame, base, anything(), len, accumulator, context, a.0, a.1, p.0, p.1, q.0, q.1)
 }
 
 macro_rules! define_function {
     ($abi:literal, $($name:ident: $ty:ty),*) => {
         #[allow(improper_ctypes_definitions, reason = "only Rust calls these")]
-        pub unsafe extern $abi fn handler<S: Steps, const COPY: u16>($($name: $ty),*) -> Exit {
-            // A comment that differs keeps the compiler from merging the copies again.
-            std::arch::asm!("/* {} */", const COPY, options(nomem, nostack, preserves_flags));
-            S::run(&mut linkage::gather(($($name),*)), 0)
+        pub unsafe extern $abi fn handler<S: Steps>($($name: $ty),*) -> Exit {
+            State::run::<S>(linkage::gather(($($name),*)))
         }
     };
 }
@@ -82,5 +90,30 @@ macro_rules! define_function {
 macro_rules! define_handler {
     () => {
         with_signature!(define_function);
+    };
+}
+
+/// Defines `address`. The table holds distances: the loader would have to relocate pointers, on
+/// every start of the process.
+macro_rules! define_address {
+    ($count:literal, $($handler:path,)*) => {
+        #[unsafe(naked)]
+        extern "C" fn distances() {
+            std::arch::naked_asm!($(entry!($handler),)* $(sym $handler,)*);
+        }
+
+        #[inline]
+        pub fn address(handler: u16) -> usize {
+            assert!(handler < $count);
+            let entry = Ip(distances as *const u8).offset(4 * handler as isize);
+            // SAFETY: the table has this many entries.
+            entry.offset(unsafe { entry.read::<i32>(0) } as isize).0.expose_provenance()
+        }
+    };
+}
+
+macro_rules! entry {
+    ($handler:path) => {
+        ".long {} - ."
     };
 }

@@ -1,39 +1,61 @@
 //! Handlers that return to a loop, for builds in which a tail call might grow the host's stack.
 
-use super::{Exit, HANDLER_SIZE, Registers};
+use std::ops::ControlFlow;
 
-/// Nothing, if the loop is to go on.
-pub type Outcome = Option<Exit>;
+use super::{Context, Exit, Registers};
 
-pub type Handler = unsafe fn(&mut Registers) -> Outcome;
+#[derive(Clone, Copy)]
+pub struct ContextPointer(*mut Context);
 
-pub unsafe fn run(registers: &mut Registers) -> Exit {
+impl ContextPointer {
+    pub fn new(context: *mut Context) -> Self {
+        Self(context)
+    }
+
+    #[inline]
+    pub fn get(self) -> *mut Context {
+        self.0
+    }
+}
+
+pub type Outcome = ControlFlow<Exit, Registers>;
+
+pub type Handler = unsafe fn(Registers) -> Outcome;
+
+pub unsafe fn run(mut registers: Registers) -> Exit {
     loop {
-        if let Some(exit) = registers.ip.read::<Handler>(0)(registers) {
-            return exit;
+        match registers.ip.read::<Handler>(0)(registers) {
+            ControlFlow::Continue(next) => registers = next,
+            ControlFlow::Break(exit) => return exit,
         }
     }
 }
 
 #[inline]
-pub unsafe fn next(registers: &mut Registers) -> Outcome {
-    registers.cursor = HANDLER_SIZE;
-    None
+pub fn next(registers: Registers) -> Outcome {
+    ControlFlow::Continue(registers)
 }
 
 #[inline]
-pub unsafe fn stop(registers: &mut Registers, step: isize, exit: Exit) -> Outcome {
-    registers.note_stop(step);
-    Some(exit)
+pub fn stop(exit: Exit) -> Outcome {
+    ControlFlow::Break(exit)
 }
 
 /// Defines `handler`, as its namesake in `tail_calls` does.
 macro_rules! define_handler {
     () => {
-        pub unsafe fn handler<S: Steps, const COPY: u16>(
-            registers: &mut Registers,
-        ) -> linkage::Outcome {
-            S::run(registers, 0)
+        pub unsafe fn handler<S: Steps>(registers: Registers) -> linkage::Outcome {
+            State::run::<S>(registers)
+        }
+    };
+}
+
+/// Defines `address`.
+macro_rules! define_address {
+    ($count:literal, $($handler:path,)*) => {
+        pub fn address(handler: u16) -> usize {
+            static HANDLERS: [Handler; $count] = [$($handler),*];
+            HANDLERS[usize::from(handler)] as usize
         }
     };
 }

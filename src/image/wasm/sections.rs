@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use wasmparser::{
-    BinaryReader, Chunk, ConstExpr, DataKind, DataSectionReader, ElementItems, ElementKind, ExternalKind, Operator,
-    Parser, Payload, TypeRef, ValidPayload, Validator,
+    BinaryReader, Chunk, ConstExpr, DataKind, DataSectionReader, ElementItems, ElementKind,
+    ExternalKind, Operator, Parser, Payload, TypeRef, ValidPayload, Validator,
 };
 
 use super::{FEATURES, Functions, unsupported, val_type};
@@ -207,7 +207,11 @@ impl Module {
 ///
 /// That form needs no validator. Go emits 100,000 of them, and the general way, which reads each
 /// three times, would be a quarter of such a program's start-up.
-fn plain_data(bytes: &[u8], section: &DataSectionReader<'_>, declared: &Declarations) -> Option<Vec<DataSegment>> {
+fn plain_data(
+    bytes: &[u8],
+    section: &DataSectionReader<'_>,
+    declared: &Declarations,
+) -> Option<Vec<DataSegment>> {
     const ACTIVE_AT_CONSTANT: [u8; 2] = [0x00, 0x41];
     const END: u8 = 0x0B;
     if declared.memories.is_empty() || section.count() > MAX_DATA_SEGMENTS {
@@ -223,7 +227,10 @@ fn plain_data(bytes: &[u8], section: &DataSectionReader<'_>, declared: &Declarat
         let len = reader.read_var_u32().ok()? as usize;
         let first = start + reader.current_position();
         reader.read_bytes(len).ok()?;
-        segments.push(DataSegment { placement: Placement::Active { target: 0, offset }, bytes: first..first + len });
+        segments.push(DataSegment {
+            placement: Placement::Active { target: 0, offset },
+            bytes: first..first + len,
+        });
     }
     reader.eof().then_some(segments)
 }

@@ -1,7 +1,5 @@
 //! Makes a catalogue: the plain handlers that every step can fall back on, and the learned ones.
 
-use std::collections::HashMap;
-
 use super::{Catalogue, MAX_STEPS, Node, Pattern, Place, Variant, bank};
 use crate::isa::{Op, Shape};
 
@@ -54,14 +52,11 @@ impl Tables {
     }
 }
 
-/// Reads a list of handlers. A line has the number of copies and then the steps, parted by spaces.
-pub fn parse_list(text: &str) -> Result<HashMap<Sequence, u16>, String> {
+/// Reads a list of handlers: one to a line, its steps parted by spaces. `#` starts a comment.
+pub fn parse_list(text: &str) -> Result<Vec<Sequence>, String> {
     let parse = |line: &str| {
-        let mut words = line.split_whitespace();
-        let copies = words.next().and_then(|word| word.parse().ok()).filter(|&copies| copies > 0);
-        let steps: Sequence = words.map(str::parse).collect::<Result<_, _>>()?;
-        let entry = copies.filter(|_| is_handler(&steps)).map(|copies| (steps, copies));
-        entry.ok_or_else(|| format!("`{line}` cannot be a handler"))
+        let steps: Sequence = line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        if is_handler(&steps) { Ok(steps) } else { Err(format!("`{line}` cannot be a handler")) }
     };
     text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
 }
@@ -99,7 +94,7 @@ fn has_result(op: Op) -> bool {
 fn plain_steps() -> impl Iterator<Item = Pattern> {
     Op::ALL.iter().flat_map(|&op| {
         let results: &[Place] = match op.shape() {
-            Shape::Move => &Place::ALL[1..],
+            Shape::Move if op.operand_type(0).is_float() => &Place::ALL[1..],
             _ if has_result(op) => &[Place::Slot],
             _ => &[],
         };

@@ -8,7 +8,7 @@ use crate::isa::{Op, ValType};
 /// Where an operand is, other than in the record as a constant.
 ///
 /// As the place of a result, `Accumulator` and `Slot` both set the accumulator, and `Slot` also
-/// writes the frame. A pin is the result's only place, and only moves have it.
+/// writes the frame. A pin is the result's only place, and only moves of floats have it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Accumulator,
@@ -56,6 +56,30 @@ pub struct Pattern {
 impl Pattern {
     /// The operand number of the result.
     pub const RESULT: usize = 3;
+
+    /// The step of a handler whose sources that have no place are constants.
+    pub const fn exact(op: Op, places: u16) -> Self {
+        let (mut immediates, mut source) = (0, 0);
+        while source < op.operand_count() {
+            immediates |= ((places >> (4 * source) & 0xF == 0) as u8) << source;
+            source += 1;
+        }
+        Self { op, immediates, places }
+    }
+
+    /// For the step of a handler, a bit for each word of its instruction that is a field.
+    #[inline(always)]
+    pub const fn field_words(self) -> u8 {
+        let sources =
+            self.immediates | self.in_slot(0) | self.in_slot(1) << 1 | self.in_slot(2) << 2;
+        let wide = self.immediates & (self.op.is_wide(0) as u8 | (self.op.is_wide(1) as u8) << 1);
+        self.in_slot(Self::RESULT) | sources << 1 | wide << 2 | self.op.shape().parameter_words()
+    }
+
+    #[inline(always)]
+    const fn in_slot(self, operand: usize) -> u8 {
+        (self.places & Place::Slot.bit(operand) != 0) as u8
+    }
 
     /// The places that an operand may be in, the cheapest first.
     pub fn places_of(self, operand: usize) -> impl Iterator<Item = Place> {
