@@ -18,13 +18,18 @@ const LIST: &str = "src/dispatch/threaded/superinstructions.txt";
 /// How many modules the handlers are spread over, to be compiled in parallel.
 const PARTS: usize = 4;
 
+/// An unoptimised build takes one in this many of the learned handlers: it is slow anyway, and all
+/// of them would triple its compile time.
+const UNOPTIMISED_STRIDE: usize = 16;
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={LIST}");
     println!("cargo::rustc-check-cfg=cfg(tail_calls)");
     if makes_tail_calls() {
         println!("cargo::rustc-cfg=tail_calls");
     }
-    let tables = Tables::new(parse_list(&fs::read_to_string(LIST)?)?);
+    let stride = if env::var("OPT_LEVEL")? == "0" { UNOPTIMISED_STRIDE } else { 1 };
+    let tables = Tables::new(parse_list(&fs::read_to_string(LIST)?)?.into_iter().step_by(stride));
     fs::write(env::var("OUT_DIR")? + "/handlers.rs", handlers(&tables)?)?;
     Ok(())
 }
