@@ -1,6 +1,7 @@
 //! Settings, and the engine that fixes them.
 
 use crate::dispatch::{Backend, Dispatch, Levers};
+use crate::image::LoadOptions;
 use crate::runtime::MAX_FRAME_BUDGET;
 
 /// The settings of an [`Engine`].
@@ -13,18 +14,22 @@ use crate::runtime::MAX_FRAME_BUDGET;
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(crate) backend: Backend,
-    pub(crate) lazy: bool,
+    pub(crate) load: LoadOptions,
     pub(crate) frame_budget: usize,
     pub(crate) max_reentry: u32,
+    pub(crate) max_memory: u64,
+    pub(crate) max_table_size: u32,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             backend: Backend::default(),
-            lazy: false,
+            load: LoadOptions::default(),
             frame_budget: Self::DEFAULT_FRAME_BUDGET,
             max_reentry: 100,
+            max_memory: u64::MAX,
+            max_table_size: 10_000_000,
         }
     }
 }
@@ -55,7 +60,13 @@ impl Config {
 
     /// Verifies each function on its first call rather than when its module loads.
     pub fn lazy(&mut self, lazy: bool) -> &mut Self {
-        self.lazy = lazy;
+        self.load.lazy = lazy;
+        self
+    }
+
+    /// Whether a module may have several memories, as it may by default. WebAssembly 2.0 forbids it.
+    pub fn multi_memory(&mut self, allowed: bool) -> &mut Self {
+        self.load.multi_memory = allowed;
         self
     }
 
@@ -63,6 +74,28 @@ impl Config {
     /// A call beyond it traps with [`Trap::FrameBudget`](crate::Trap::FrameBudget).
     pub fn frame_budget(&mut self, bytes: usize) -> &mut Self {
         self.frame_budget = bytes.min(MAX_FRAME_BUDGET);
+        self
+    }
+
+    /// Builds code that counts fuel, which [`Store::set_fuel`](super::Store::set_fuel), deadlines
+    /// and interrupts need. Code that is not metered pays nothing for them.
+    pub fn metered(&mut self, metered: bool) -> &mut Self {
+        self.backend.probes.metered = metered;
+        self
+    }
+
+    /// The bytes that a store's memories, tables and caught exceptions may take in all. Beyond it
+    /// growing fails as the guest expects, and instantiating fails with
+    /// [`Trap::MemoryLimit`](crate::Trap::MemoryLimit). There is no limit by default.
+    pub fn max_memory(&mut self, bytes: u64) -> &mut Self {
+        self.max_memory = bytes;
+        self
+    }
+
+    /// The most elements that a table may grow to, and that those of one instance may start with.
+    /// The default is ten million.
+    pub fn max_table_size(&mut self, elements: u32) -> &mut Self {
+        self.max_table_size = elements;
         self
     }
 

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::dispatch::Fault;
 use crate::image::ImageError;
 use crate::isa::Trap;
 use crate::runtime::{Backtrace, InstantiateError};
@@ -20,6 +19,11 @@ pub enum ErrorKind {
     Link,
     /// The guest trapped.
     Trap(Trap),
+    /// The guest threw an exception and did not catch it. A host function that gets this from a
+    /// call and returns it throws the exception on to its own caller.
+    Exception,
+    /// See [`Error::pause`].
+    Pause,
     /// The guest asked to end with this status.
     Exit(i32),
     /// A host function failed.
@@ -45,6 +49,10 @@ impl Error {
         Self(Box::new(Inner { kind, cause: cause.into(), backtrace: None }))
     }
 
+    pub(super) fn trap_with(trap: Trap, detail: &str) -> Self {
+        Self::new(ErrorKind::Trap(trap), format!("{trap}: {detail}"))
+    }
+
     #[cold]
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, message.into())
@@ -59,6 +67,20 @@ impl Error {
     /// The error by which a host function ends its guest with an exit status.
     pub fn exit(status: i32) -> Self {
         Self::new(ErrorKind::Exit(status), format!("the guest exited with status {status}"))
+    }
+
+    /// The error by which a host function pauses a [resumable](super::Func::call_resumable) call.
+    /// Any other call ends with [`ErrorKind::Usage`].
+    pub fn pause() -> Self {
+        Self::new(ErrorKind::Pause, "a host function paused a call that cannot be resumed")
+    }
+
+    /// This as the error of a call that has ended, which must not pause the call around it.
+    pub(super) fn unpaused(mut self) -> Self {
+        if self.0.kind == ErrorKind::Pause {
+            self.0.kind = ErrorKind::Usage;
+        }
+        self
     }
 
     /// What kind of error it is.
@@ -123,20 +145,8 @@ impl From<InstantiateError> for Error {
     fn from(error: InstantiateError) -> Self {
         match error {
             InstantiateError::Link(message) => Self::new(ErrorKind::Link, message),
+            InstantiateError::Limit(detail) => Self::trap_with(Trap::MemoryLimit, &detail),
             InstantiateError::Trap(trap) => trap.into(),
-        }
-    }
-}
-
-impl From<Box<Fault>> for Error {
-    #[cold]
-    fn from(fault: Box<Fault>) -> Self {
-        match *fault {
-            Fault::Invalid(error) => error.into(),
-            Fault::Trap { trap, detail: None, backtrace } => Self::from(trap).traced(|| backtrace),
-            Fault::Trap { trap, detail: Some(detail), backtrace } => {
-                Self::new(ErrorKind::Trap(trap), format!("{trap}: {detail}")).traced(|| backtrace)
-            }
         }
     }
 }

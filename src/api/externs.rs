@@ -3,8 +3,8 @@
 use super::store::StoreId;
 use super::{Error, Func, Result, Store, Val};
 use crate::image::{GlobalType, MemoryType, TableType};
-use crate::isa::{Trap, ValType};
-use crate::runtime::{self, LinearMemory};
+use crate::isa::{FuncType, Trap, ValType};
+use crate::runtime::{self, InstantiateError, LinearMemory};
 
 /// Anything that can be imported or exported.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,8 @@ pub enum Extern {
     Memory(Memory),
     /// A global.
     Global(Global),
+    /// An exception tag.
+    Tag(Tag),
 }
 
 macro_rules! conversions {
@@ -37,7 +39,7 @@ macro_rules! conversions {
     )*};
 }
 
-conversions!(Func into_func Table into_table Memory into_memory Global into_global);
+conversions!(Func into_func Table into_table Memory into_memory Global into_global Tag into_tag);
 
 impl Extern {
     pub(super) fn at(address: runtime::Extern, store: StoreId) -> Self {
@@ -45,6 +47,7 @@ impl Extern {
             runtime::Extern::Func(func) => Func { store, func }.into(),
             runtime::Extern::Table(index) => Table { store, index }.into(),
             runtime::Extern::Memory(index) => Memory { store, index }.into(),
+            runtime::Extern::Tag(index) => Tag { store, index }.into(),
             runtime::Extern::Global(index) => Global { store, index }.into(),
         }
     }
@@ -54,6 +57,7 @@ impl Extern {
             Self::Func(Func { store, func }) => (store, runtime::Extern::Func(func)),
             Self::Table(Table { store, index }) => (store, runtime::Extern::Table(index)),
             Self::Memory(Memory { store, index }) => (store, runtime::Extern::Memory(index)),
+            Self::Tag(Tag { store, index }) => (store, runtime::Extern::Tag(index)),
             Self::Global(Global { store, index }) => (store, runtime::Extern::Global(index)),
         };
         id.check(owner).map(|()| address)
@@ -70,8 +74,8 @@ pub struct Memory {
 impl Memory {
     /// A memory of zeros.
     pub fn new<T>(store: &mut Store<T>, ty: MemoryType) -> Result<Self> {
-        let memory = LinearMemory::new(ty).map_err(|error| Error::usage(error.to_string()))?;
-        Ok(Self { store: store.id, index: store.inner.add_memory(memory) })
+        let index = store.inner.add_memory(ty).map_err(InstantiateError::Limit)?;
+        Ok(Self { store: store.id, index })
     }
 
     /// Its type, with its present size as the minimum.
@@ -87,7 +91,7 @@ impl Memory {
     /// Adds pages, and gives the size before.
     pub fn grow<T>(self, store: &mut Store<T>, pages: u32) -> Result<u32> {
         store.id.check(self.store)?;
-        let before = store.inner.memories[self.index as usize].grow(pages);
+        let before = store.inner.grow_memory(self.index, pages);
         before.ok_or_else(|| Error::usage(format!("the memory cannot grow by {pages} pages")))
     }
 
@@ -141,12 +145,17 @@ impl Table {
     /// A table with `init` in every element.
     pub fn new<T>(store: &mut Store<T>, ty: TableType, init: Val) -> Result<Self> {
         let bits = init.to_bits(ty.element, store.id)?;
-        let holds_references = matches!(ty.element, ValType::FuncRef | ValType::ExternRef);
-        let table = holds_references.then(|| runtime::Table::new(ty)).flatten();
-        let mut table =
-            table.ok_or_else(|| Error::usage(format!("there can be no table of {ty:?}")))?;
-        table.elements.fill(bits);
-        Ok(Self { store: store.id, index: store.inner.add_table(table) })
+        let holds_references =
+            matches!(ty.element, ValType::FuncRef | ValType::ExternRef | ValType::ExnRef);
+        if !holds_references || ty.size.max.is_some_and(|max| max < ty.size.min) {
+            return Err(Error::usage(format!(
+                "there can be no table of {} {}",
+                ty.size, ty.element
+            )));
+        }
+        let index = store.inner.add_table(ty).map_err(InstantiateError::Limit)?;
+        store.inner.tables[index as usize].elements.fill(bits);
+        Ok(Self { store: store.id, index })
     }
 
     /// Its type, with its present size as the minimum.
@@ -176,9 +185,10 @@ impl Table {
 
     /// Adds `count` copies of `init`, and gives the size before.
     pub fn grow<T>(self, store: &mut Store<T>, count: u32, init: Val) -> Result<u32> {
-        let (table, bits) = self.accept(store, init)?;
-        table
-            .grow(count, bits)
+        let (_, bits) = self.accept(store, init)?;
+        store
+            .inner
+            .grow_table(self.index, count, bits)
             .ok_or_else(|| Error::usage(format!("the table cannot grow by {count}")))
     }
 
@@ -223,5 +233,19 @@ impl Global {
         }
         store.inner.globals[self.index as usize] = value.to_bits(ty.content, store.id)?;
         Ok(())
+    }
+}
+
+/// An exception tag in a [`Store`]. Modules that import the same one catch each other's exceptions.
+#[derive(Clone, Copy, Debug)]
+pub struct Tag {
+    store: StoreId,
+    index: u32,
+}
+
+impl Tag {
+    /// A tag whose exceptions carry values of these types.
+    pub fn new<T>(store: &mut Store<T>, values: impl IntoIterator<Item = ValType>) -> Self {
+        Self { store: store.id, index: store.inner.add_tag(FuncType::new(values, [])) }
     }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::store::StoreId;
 use super::{Caller, Error, IntoFunc, Result, Store, TypedFunc, Val, WasmTypes};
 use crate::isa::{FuncType, ValType};
-use crate::runtime::FuncRef;
+use crate::runtime::{FuncRef, HostSignature};
 
 /// Takes its arguments from the stack at the given offset, and leaves results of its type there.
 pub(super) type HostCallback<T> = Arc<dyn Fn(Caller<'_, T>, usize) -> Result<()> + Send + Sync>;
@@ -43,8 +43,8 @@ impl<T> HostFunc<T> {
     }
 
     pub(super) fn add_to(&self, store: &mut Store<T>) -> Func {
-        store.inner.host_types.push(Arc::clone(&self.ty));
-        store.callbacks.push(Arc::clone(&self.callback));
+        store.inner.host_funcs.push(HostSignature::new(Arc::clone(&self.ty)));
+        Arc::make_mut(&mut store.callbacks).push(Arc::clone(&self.callback));
         Func { store: store.id, func: FuncRef::host(store.callbacks.len() as u32 - 1) }
     }
 }
@@ -98,7 +98,7 @@ impl Func {
             *result = Val::zero(ty);
         }
         let write = |slots: &mut [u64]| write_values(params, &param_types, slots, id);
-        store.call(self.func, ty.shared_slots(), write, |slots| {
+        store.call(self.func, (ty.shared_slots(), ty.single_result().is_some()), write, |slots| {
             for (result, &bits) in results.iter_mut().zip(slots) {
                 *result = Val::from_bits(result.ty(), bits, id);
             }
@@ -115,11 +115,20 @@ impl Func {
     }
 }
 
-fn read_values(types: &[ValType], slots: &[u64], id: StoreId) -> impl Iterator<Item = Val> {
+pub(super) fn read_values(
+    types: &[ValType],
+    slots: &[u64],
+    id: StoreId,
+) -> impl Iterator<Item = Val> {
     types.iter().zip(slots).map(move |(&ty, &bits)| Val::from_bits(ty, bits, id))
 }
 
-fn write_values(values: &[Val], types: &[ValType], slots: &mut [u64], id: StoreId) -> Result<()> {
+pub(super) fn write_values(
+    values: &[Val],
+    types: &[ValType],
+    slots: &mut [u64],
+    id: StoreId,
+) -> Result<()> {
     if values.len() != types.len() {
         return Err(Error::usage(format!("expected {} values, got {}", types.len(), values.len())));
     }

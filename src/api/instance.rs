@@ -27,7 +27,7 @@ impl Instance {
             imports.iter().map(|item| item.address(store.id)).collect::<Result<_>>()?;
         let id = runtime::instantiate(&mut store.inner, &module.program, &imports)?;
         if let Some(start) = module.program.image.declarations.start {
-            store.call(store.inner.instance(id).func(id, start), 0, |_| Ok(()), |_| ())?;
+            store.call(store.inner.instance(id).func(id, start), (0, false), |_| Ok(()), |_| ())?;
         }
         Ok(Self { store: store.id, id })
     }

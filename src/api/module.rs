@@ -76,7 +76,7 @@ impl Module {
     }
 
     fn load(engine: &Engine, bytes: Bytes) -> Result<Self> {
-        let image = Image::load(bytes, engine.config.lazy)?;
+        let image = Image::load(bytes, engine.config.load)?;
         Ok(Self { program: Arc::new(Program::new(image)), backend: engine.config.backend })
     }
 }

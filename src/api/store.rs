@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::func::HostCallback;
@@ -27,7 +28,7 @@ pub struct Store<T> {
     pub(super) id: StoreId,
     pub(super) config: Config,
     pub(crate) inner: runtime::Store,
-    pub(super) callbacks: Vec<HostCallback<T>>,
+    pub(super) callbacks: Arc<Vec<HostCallback<T>>>,
     pub(super) extern_values: Vec<Box<dyn Any + Send>>,
     /// How many calls from the host are under way.
     pub(super) depth: u32,
@@ -38,11 +39,12 @@ impl<T> Store<T> {
     /// An empty store that holds `data`.
     pub fn new(engine: &Engine, data: T) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let Config { frame_budget, max_memory, max_table_size, .. } = engine.config;
         Self {
             id: StoreId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             config: engine.config.clone(),
-            inner: runtime::Store::new(engine.config.frame_budget),
-            callbacks: Vec::new(),
+            inner: runtime::Store::new(frame_budget, max_memory, max_table_size),
+            callbacks: Arc::default(),
             extern_values: Vec::new(),
             depth: 0,
             data,

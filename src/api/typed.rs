@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use self::sealed::{Bits, Slots};
 use super::store::StoreId;
-use super::{Caller, Error, ExternRef, Func, HostFunc, Result, Store};
+use super::{Caller, Error, ExnRef, ExternRef, Func, HostFunc, Result, Store};
 use crate::isa::word::Word;
 use crate::isa::{FuncType, ValType};
 use crate::runtime::FuncRef;
@@ -116,6 +116,18 @@ impl Bits for Option<ExternRef> {
 
     fn encode(self, store: StoreId) -> Result<u64> {
         self.map_or(Ok(0), |value| store.check(value.store).map(|()| value.index as u64 + 1))
+    }
+}
+
+impl Bits for Option<ExnRef> {
+    const TYPE: ValType = ValType::ExnRef;
+
+    fn decode(bits: u64, store: StoreId) -> Self {
+        (bits != 0).then_some(ExnRef { store, bits })
+    }
+
+    fn encode(self, store: StoreId) -> Result<u64> {
+        self.map_or(Ok(0), |exception| store.check(exception.store).map(|()| exception.bits))
     }
 }
 
@@ -236,6 +248,8 @@ impl<Params: WasmTypes, Results: WasmTypes> TypedFunc<Params, Results> {
         id.check(self.func.store)?;
         let shared = Params::TYPES.len().max(Results::TYPES.len());
         let write = |slots: &mut [u64]| params.write(slots, id);
-        store.call(self.func.func, shared, write, |slots| Results::read(slots, id))
+        store.call(self.func.func, (shared, Results::TYPES.len() == 1), write, |slots| {
+            Results::read(slots, id)
+        })
     }
 }

@@ -24,6 +24,8 @@ pub enum Val {
     FuncRef(Option<Func>),
     /// A value of the host's, or null.
     ExternRef(Option<ExternRef>),
+    /// An exception that a guest caught, or null.
+    ExnRef(Option<ExnRef>),
 }
 
 impl Val {
@@ -36,6 +38,7 @@ impl Val {
             ValType::F64 => Self::F64(0.0),
             ValType::FuncRef => Self::FuncRef(None),
             ValType::ExternRef => Self::ExternRef(None),
+            ValType::ExnRef => Self::ExnRef(None),
         }
     }
 
@@ -48,6 +51,7 @@ impl Val {
             Self::F64(_) => ValType::F64,
             Self::FuncRef(_) => ValType::FuncRef,
             Self::ExternRef(_) => ValType::ExternRef,
+            Self::ExnRef(_) => ValType::ExnRef,
         }
     }
 
@@ -59,6 +63,7 @@ impl Val {
             ValType::F64 => Self::F64(Bits::decode(bits, store)),
             ValType::FuncRef => Self::FuncRef(Bits::decode(bits, store)),
             ValType::ExternRef => Self::ExternRef(Bits::decode(bits, store)),
+            ValType::ExnRef => Self::ExnRef(Bits::decode(bits, store)),
         }
     }
 
@@ -74,6 +79,7 @@ impl Val {
             Self::F64(value) => value.encode(store),
             Self::FuncRef(value) => value.encode(store),
             Self::ExternRef(value) => value.encode(store),
+            Self::ExnRef(value) => value.encode(store),
         }
     }
 }
@@ -85,7 +91,7 @@ impl fmt::Display for Val {
             Self::I64(value) => value.fmt(f),
             Self::F32(value) => value.fmt(f),
             Self::F64(value) => value.fmt(f),
-            Self::FuncRef(None) | Self::ExternRef(None) => f.write_str("null"),
+            Self::FuncRef(None) | Self::ExternRef(None) | Self::ExnRef(None) => f.write_str("null"),
             _ => write!(f, "<{}>", self.ty()),
         }
     }
@@ -111,4 +117,12 @@ impl ExternRef {
         store.assert_owns(self.store);
         &*store.extern_values[self.index]
     }
+}
+
+/// An exception that a guest caught. The host's copy does not keep it: once no guest holds it,
+/// throwing it may trap as throwing null does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExnRef {
+    pub(super) store: StoreId,
+    pub(super) bits: u64,
 }

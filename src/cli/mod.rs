@@ -68,7 +68,7 @@ fn report(error: &(dyn std::error::Error + 'static)) -> u8 {
     }
     let (label, status) = match ours.map(Error::kind) {
         Some(ErrorKind::Exit(status)) => return status as u8,
-        Some(ErrorKind::Trap(_) | ErrorKind::Host) => ("trap", TRAPPED),
+        Some(ErrorKind::Trap(_) | ErrorKind::Exception | ErrorKind::Host) => ("trap", TRAPPED),
         Some(ErrorKind::Usage) => ("error", BAD_USAGE),
         _ => ("error", FAILED),
     };

@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use crate::api::{Config, Error, ErrorKind, Result};
+use crate::api::{Config, Error, ErrorKind, Result, Store};
 use crate::dispatch::{Dispatch, Levers};
 use crate::image::printable;
 use crate::wasi::Wasi;
@@ -58,6 +59,15 @@ pub struct GuestOptions {
     /// Give the guest an environment variable, with the host's value if none is given
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
+    /// Stop the guest after about this many instructions
+    #[arg(long, value_name = "N")]
+    fuel: Option<u64>,
+    /// Stop the guest after this long, such as 500ms or 2s
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    /// The most that the guest's memories and tables may take, such as 64MiB
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    max_memory: Option<u64>,
     /// The most stack that the guest's frames may take
     #[arg(long, value_name = "SIZE", default_value = "32MiB", value_parser = frame_budget)]
     frame_budget: usize,
@@ -79,6 +89,15 @@ impl GuestOptions {
         let mut config = Config::new();
         config.lazy(self.lazy).frame_budget(self.frame_budget);
         config
+            .metered(self.fuel.is_some() || self.timeout.is_some())
+            .max_memory(self.max_memory.unwrap_or(u64::MAX));
+        config
+    }
+
+    /// Gives the guest its fuel, and starts its clock.
+    pub fn limit<T>(&self, store: &mut Store<T>) -> Result<()> {
+        self.fuel.map_or(Ok(()), |fuel| store.set_fuel(fuel))?;
+        self.timeout.map_or(Ok(()), |timeout| store.set_timeout(timeout))
     }
 
     /// The guest's arguments, environment and directories. Its streams are left to the caller.

@@ -55,6 +55,7 @@ fn call_entry(
     let mut linker = Linker::new();
     wasi::add_to_linker(&mut linker, |wasi| wasi);
     wasi::console::add_to_linker(&mut linker, |wasi| wasi);
+    options.limit(store)?;
     let instance = linker.instantiate(store, module)?;
 
     // A WASI reactor must be initialised before any other export is called.

@@ -17,7 +17,8 @@ use crate::runtime::{Context, Counts, Exit, Frame, Ip, MemoryView, Site};
 const STRIDE: isize = size_of::<Instr>() as isize;
 
 /// Turns branch targets into distances in bytes.
-pub fn link(Function { code, origins, .. }: &mut Function) -> Vec<Site> {
+pub fn link(Function { code, origins, handlers, .. }: &mut Function) -> Vec<Site> {
+    handlers.catches.iter_mut().for_each(|catch| catch.landing *= STRIDE as u32);
     let mut sites = Vec::new();
     for (index, (instr, &origin)) in code.iter_mut().zip(&*origins).enumerate() {
         if let Some(target) = instr.target() {
@@ -70,7 +71,6 @@ impl Cursor {
 
 struct View<'a, O> {
     cursor: Cursor,
-    memory: MemoryView,
     context: &'a mut Context,
     operation: PhantomData<O>,
 }
@@ -142,7 +142,12 @@ impl<O: Operation> Machine for View<'_, O> {
 
     #[inline(always)]
     fn memory(&self) -> MemoryView {
-        self.memory
+        self.context.memory
+    }
+
+    #[inline(always)]
+    fn use_memory(&mut self, memory: MemoryView) {
+        self.context.memory = memory;
     }
 
     #[inline(always)]
@@ -153,12 +158,8 @@ impl<O: Operation> Machine for View<'_, O> {
 
 /// Executes one instruction, and gives the next.
 #[cfg_attr(tail_calls, inline(always))]
-unsafe fn step<O: Operation>(
-    cursor: Cursor,
-    memory: MemoryView,
-    context: &mut Context,
-) -> Result<Cursor, Exit> {
-    let mut view = View::<O> { cursor, memory, context, operation: PhantomData };
+unsafe fn step<O: Operation>(cursor: Cursor, context: &mut Context) -> Result<Cursor, Exit> {
+    let mut view = View::<O> { cursor, context, operation: PhantomData };
     match O::execute(&mut view) {
         Flow::Next => Ok(Cursor { ip: view.following(), ..cursor }),
         Flow::Jump => Ok(view.cursor),
@@ -170,19 +171,14 @@ unsafe fn step<O: Operation>(
 }
 
 /// An entry of the table. It ends the loop with a null instruction pointer, and says why in `exit`.
-unsafe fn handler<O: Operation>(
-    cursor: Cursor,
-    memory: MemoryView,
-    context: &mut Context,
-    exit: &mut Exit,
-) -> Cursor {
-    step::<O>(cursor, memory, context).unwrap_or_else(|reason| {
+unsafe fn handler<O: Operation>(cursor: Cursor, context: &mut Context, exit: &mut Exit) -> Cursor {
+    step::<O>(cursor, context).unwrap_or_else(|reason| {
         *exit = reason;
         Cursor { ip: Ip(std::ptr::null()), ..cursor }
     })
 }
 
-type Handler = unsafe fn(Cursor, MemoryView, &mut Context, &mut Exit) -> Cursor;
+type Handler = unsafe fn(Cursor, &mut Context, &mut Exit) -> Cursor;
 
 macro_rules! define_dispatch {
     ($($op:ident $name:literal $image:tt $shape:ident $(<$cell:ty>)? ($($source:ty),*)
@@ -190,11 +186,10 @@ macro_rules! define_dispatch {
         #[inline(always)]
         unsafe fn step_by_match(
             cursor: Cursor,
-            memory: MemoryView,
-            context: &mut Context,
+                    context: &mut Context,
         ) -> Result<Cursor, Exit> {
             match cursor.instr().op {
-                $(Op::$op => step::<ops::$op>(cursor, memory, context),)*
+                $(Op::$op => step::<ops::$op>(cursor, context),)*
             }
         }
 
@@ -207,9 +202,8 @@ instruction_table!(define_dispatch);
 #[inline(never)]
 pub unsafe fn run_match(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
     let mut cursor = Cursor::resume(ip, frame, result);
-    let memory = context.memory;
     loop {
-        match step_by_match(cursor, memory, context) {
+        match step_by_match(cursor, context) {
             Ok(next) => cursor = next,
             Err(exit) => return exit,
         }
@@ -226,11 +220,10 @@ pub unsafe fn run_table(
     mut observe: impl FnMut(Cursor, &Context),
 ) -> Exit {
     let mut cursor = Cursor::resume(ip, frame, result);
-    let memory = context.memory;
     let mut exit = Exit::Leave;
     while !cursor.ip.0.is_null() {
         observe(cursor, context);
-        cursor = HANDLERS[cursor.instr().op as usize](cursor, memory, context, &mut exit);
+        cursor = HANDLERS[cursor.instr().op as usize](cursor, context, &mut exit);
     }
     exit
 }

@@ -18,7 +18,9 @@ use super::hints::{opaque, opaque_pointer};
 use crate::isa::numeric::*;
 use crate::isa::word::{Address, Word};
 use crate::isa::{Op, Shape, Trap, instruction_table};
-use crate::runtime::{Context, Exit, Frame, FuncRef, Header, Ip, MemoryView, PAGE_SIZE, Request};
+use crate::runtime::{
+    Context, Exit, Frame, FuncRef, Header, INLINE_BULK, Ip, MemoryView, PAGE_SIZE, Request,
+};
 
 /// Stands for the type id in a call that needs no check.
 pub const ANY_TYPE: u32 = u32::MAX;
@@ -69,6 +71,12 @@ pub trait Machine {
     fn frame(&self) -> Frame;
 
     fn memory(&self) -> MemoryView;
+
+    fn use_memory(&mut self, memory: MemoryView);
+
+    /// Leaves in the context what the registers must hold when the loop is entered again.
+    #[inline(always)]
+    unsafe fn save_pins(&mut self) {}
 
     unsafe fn context(&mut self) -> &mut Context;
 }
@@ -178,8 +186,12 @@ shapes! {
     }
 
     Bulk<> (u32, u32, u32)
-    |m, _, meaning: impl FnOnce(&mut [u8], u32, u32, u32) -> Result<(), Trap>| {
+    |m, op, meaning: impl FnOnce(&mut [u8], u32, u32, u32) -> Result<(), Trap>| {
         let (a, b, c) = (m.source::<u32, 0>(), m.source::<u32, 1>(), m.source::<u32, 2>());
+        if c > INLINE_BULK {
+            cold_path();
+            return request(m, Exit::Bulk(op), a, b, c.into());
+        }
         m.clobber_registers();
         meaning(m.memory().bytes(), a, b, c).map_or_else(trap, |()| Flow::Next)
     }
@@ -247,6 +259,27 @@ shapes! {
         call_reference(m, callee)
     }
 
+    TailCall<> () |m, _| {
+        let (func, arguments, base) = tail_parameters(m);
+        let callee = m.context().own_func(func);
+        tail_call(m, callee, ANY_TYPE, arguments, base)
+    }
+
+    TailCallIndirect<> () |m, _| {
+        let (type_id, arguments, base) = tail_parameters(m);
+        let index = after_arguments::<u32>(m, type_id, arguments);
+        match m.context().element(index) {
+            Some(callee) => tail_call(m, callee, type_id, arguments, base),
+            None => trap(Trap::TableOutOfBounds),
+        }
+    }
+
+    TailCallRef<> () |m, _| {
+        let (type_id, arguments, base) = tail_parameters(m);
+        let callee = FuncRef(after_arguments(m, type_id, arguments));
+        tail_call(m, callee, type_id, arguments, base)
+    }
+
     Return<> () |m, _| {
         return_to_caller(m);
         Flow::Jump
@@ -278,6 +311,34 @@ shapes! {
         let slot = parameter!(m, Service, 0);
         let (x, y) = (parameter!(m, Service, 1), parameter!(m, Service, 2));
         request(m, Exit::Service(op), slot, x, y.into())
+    }
+
+    UseMemory<> () |m, _| {
+        let index = parameter!(m, UseMemory, 0);
+        let memory = m.context().memory_at(index);
+        m.use_memory(memory);
+        Flow::Next
+    }
+
+    Fuel<> () |m, _| {
+        let cost = u64::from(parameter!(m, Fuel, 0));
+        let fuel = &mut m.context().fuel;
+        if *fuel < cost {
+            cold_path();
+            m.save_pins();
+            return request(m, Exit::Fuel, 0, 0, cost);
+        }
+        *fuel -= cost;
+        Flow::Next
+    }
+
+    Sample<> () |m, _| {
+        let skipped = parameter!(m, Sample, 0);
+        if m.context().has_ticked() {
+            cold_path();
+            return request(m, Exit::Sample, 0, skipped, 0);
+        }
+        Flow::Next
     }
 
     Unreachable<> () |_m, _| {
@@ -341,6 +402,53 @@ unsafe fn call_reference(m: &mut impl Machine, callee: FuncRef) -> Flow {
     }
     cold_path();
     request(m, Exit::Call, slot, type_id, callee.0)
+}
+
+#[cfg_attr(tail_calls, inline(always))]
+unsafe fn tail_parameters(m: &mut impl Machine) -> (u32, u32, u32) {
+    (parameter!(m, TailCall, 0), parameter!(m, TailCall, 1), parameter!(m, TailCall, 2))
+}
+
+/// The value in the slot after the arguments of a function of the type `type_id`.
+#[cfg_attr(tail_calls, inline(always))]
+unsafe fn after_arguments<T: Word>(m: &mut impl Machine, type_id: u32, arguments: u32) -> T {
+    let count = m.context().layout(type_id).params;
+    Frame::load(m.frame().slot(arguments + 8 * count))
+}
+
+/// Moves the arguments down to `base` and the header to above them, or asks the driver to.
+#[cfg_attr(tail_calls, inline(always))]
+unsafe fn tail_call(
+    m: &mut impl Machine,
+    callee: FuncRef,
+    type_id: u32,
+    arguments: u32,
+    base: u32,
+) -> Flow {
+    let (old, func) = (m.frame(), callee.index());
+    let context = m.context();
+    if context.owns(callee) && [ANY_TYPE, context.entry(func).type_id].contains(&type_id) {
+        let (entry, base) = (context.entry(func), old.slot(base));
+        let layout = context.layout(entry.type_id);
+        let frame = Frame(base).offset(8 * layout.shared as isize);
+        if let Some(code) = entry.code_within(frame.0.addr(), context.stack_end) {
+            let Header { return_to, distance, .. } = old.header();
+            for index in 0..layout.params as usize {
+                // One by one: there are few, and a library call would cost more.
+                Frame::store(
+                    base.add(8 * index),
+                    opaque(Frame::load(old.slot(arguments).add(8 * index))),
+                );
+            }
+            let moved = frame.0.addr().wrapping_sub(old.0.addr()) as u32;
+            let distance = if distance == 0 { 0 } else { distance.wrapping_add(moved) };
+            frame.set_header(Header { return_to, distance, func });
+            m.transfer(code, frame);
+            return Flow::Jump;
+        }
+    }
+    cold_path();
+    request(m, Exit::TailCall, arguments, type_id, callee.0)
 }
 
 #[cfg_attr(tail_calls, inline(always))]

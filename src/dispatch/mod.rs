@@ -13,11 +13,11 @@ pub mod threaded;
 use std::cell::Cell;
 use std::fmt;
 
-pub use driver::{Activation, Event, Fault};
+pub use driver::{Driver, Fault, Host, HostCall, HostOutcome, Resumption, Suspended};
 pub use threaded::Levers;
 
 use crate::image::ImageError;
-use crate::predecode::{Function, predecode_into};
+use crate::predecode::{Function, Probes, predecode_into};
 use crate::runtime::Program;
 
 /// How the machine gets from one instruction to the next.
@@ -54,6 +54,7 @@ impl fmt::Display for Dispatch {
 pub struct Backend {
     pub dispatch: Dispatch,
     pub levers: Levers,
+    pub probes: Probes,
 }
 
 /// Buffers that are kept from one function to the next, which spares a cold start from growing and
@@ -77,14 +78,15 @@ impl Backend {
         let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let Scratch { function, threaded } = &mut *scratch;
         *function = predecode_into(&program.image, func, std::mem::take(function))?;
+        self.probes.add_to(function);
         match self.dispatch {
             Dispatch::Match | Dispatch::Table => {
                 let sites = array::link(function);
-                program.install(func, function.frame_size(), &function.code, &sites);
+                program.install(func, function, &function.code, &sites);
             }
             Dispatch::Threaded => {
                 let (code, sites) = threaded.build(function, self.levers);
-                program.install(func, function.frame_size(), code, sites);
+                program.install(func, function, code, sites);
             }
         }
         if function.code.len() <= SCRATCH_LIMIT {

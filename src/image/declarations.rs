@@ -23,11 +23,15 @@ pub struct Declarations {
     pub globals: Vec<GlobalType>,
     /// The first values of the globals that are not imported.
     pub global_values: Vec<Constant>,
+    /// The type id of each tag.
+    pub tags: Vec<u32>,
     pub exports: HashMap<String, Export>,
     /// A function to run as part of instantiation.
     pub start: Option<u32>,
     pub elements: Vec<ElementSegment>,
     pub data: Vec<DataSegment>,
+    /// What [`Constant::Expression`] refers to, each in postfix order.
+    pub expressions: Vec<Vec<Term>>,
 }
 
 impl Declarations {
@@ -74,6 +78,10 @@ impl Types {
         })
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &FuncType> {
+        self.list.iter()
+    }
+
     #[inline]
     pub fn get(&self, id: u32) -> &FuncType {
         &self.list[id as usize]
@@ -106,6 +114,7 @@ pub enum ExternKind {
     Table,
     Memory,
     Global,
+    Tag,
 }
 
 /// The size at the start and the most it may grow to.
@@ -168,6 +177,16 @@ pub enum Constant {
     Global(u32),
     /// A reference to a function.
     Func(u32),
+    /// An entry of [`Declarations::expressions`].
+    Expression(u32),
+}
+
+/// A part of a constant expression.
+#[derive(Clone, Copy, Debug)]
+pub enum Term {
+    Value(Constant),
+    /// A function of the last two values.
+    Apply(fn(u64, u64) -> u64),
 }
 
 /// When and where a segment is copied.

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use bytes::Bytes;
 pub use declarations::*;
-pub use sink::{CodeSink, Label};
+pub use sink::{CatchClause, CodeSink, Label};
 
 /// The most values that a function's operand stack may hold.
 pub const MAX_STACK: u32 = 1_000_000;
@@ -39,6 +39,19 @@ pub enum Origin {
     Line { file: String, line: u32 },
     /// An offset in the image, for want of a line table.
     Offset(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LoadOptions {
+    /// Leave each function to be verified when it is read.
+    pub lazy: bool,
+    pub multi_memory: bool,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { lazy: false, multi_memory: true }
+    }
 }
 
 /// A loaded program.
@@ -69,9 +82,13 @@ impl Image {
     }
 
     /// Reads the declarations, and verifies every function unless `lazy`.
-    pub fn load(bytes: Bytes, lazy: bool) -> Result<Self, ImageError> {
+    pub fn load(
+        bytes: Bytes,
+        LoadOptions { lazy, multi_memory }: LoadOptions,
+    ) -> Result<Self, ImageError> {
         let (declarations, format) = if bytes.starts_with(wasm::MAGIC) {
-            wasm::read(&bytes).map(|(declared, functions)| (declared, Format::Wasm(functions)))?
+            wasm::read(&bytes, multi_memory)
+                .map(|(declared, functions)| (declared, Format::Wasm(functions)))?
         } else if bytes.is_empty() {
             return Err(ImageError("the file is empty".into()));
         } else if bytes.starts_with(vmi::MAGIC) || vmi::MAGIC.starts_with(&bytes) {

@@ -6,6 +6,16 @@ use crate::isa::{FuncType, Op, ValType};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(pub u32);
 
+/// What a region does with one kind of exception.
+#[derive(Clone, Copy, Debug)]
+pub struct CatchClause {
+    /// The tag that it catches, whose values it carries to the label; or nothing, to catch all.
+    pub tag: Option<u32>,
+    /// Whether it also carries a reference to the exception.
+    pub with_reference: bool,
+    pub label: Label,
+}
+
 /// Receives one function as stack code.
 ///
 /// # Contract
@@ -13,8 +23,8 @@ pub struct Label(pub u32);
 /// Predecoded code runs unchecked, so a reader may pass on only what it has verified:
 ///
 /// - every operand is on the stack with the right type, and every index exists;
-/// - after `jump`, `jump_table`, `ret` or `unreachable` comes `bind`, or nothing; and the function
-///   ends with one of the four;
+/// - after `jump`, `jump_table`, `ret`, `unreachable`, a tail call or a throw, the next code
+///   comes after a `bind`; and the function ends with one of those;
 /// - every label that is a target is bound exactly once, and all paths bring it the same types.
 pub trait CodeSink {
     /// Starts the function. `locals` lists those that are not parameters; they start at zero.
@@ -51,6 +61,10 @@ pub trait CodeSink {
     /// A load or a store at `offset` from its address.
     fn access(&mut self, op: Op, offset: u32);
 
+    /// Calls `instruction`, which passes on one load, store or `memory.size`, for another memory
+    /// than the first.
+    fn in_memory(&mut self, memory: u32, instruction: impl FnOnce(&mut Self));
+
     /// An operation of the shape `Service`, with the indices of what it works on.
     fn service(&mut self, op: Op, indices: [u32; 2]);
 
@@ -58,6 +72,23 @@ pub trait CodeSink {
 
     /// Pops an index, and calls that element of `table`, which must have the type `type_id`.
     fn call_indirect(&mut self, type_id: u32, table: u32);
+
+    /// Like `call` or, given a type id and a table, `call_indirect`, in place of this function,
+    /// which must have the callee's results.
+    fn tail_call(&mut self, callee: u32, table: Option<u32>);
+
+    /// Starts a region, at the offset last given to `at`, in which the first clause that matches
+    /// catches an exception. Unless `has_one_entry`, branches may lead into its middle.
+    fn try_begin(&mut self, clauses: &[CatchClause], has_one_entry: bool);
+
+    /// Ends the innermost region, before the offset last given to `at`.
+    fn try_end(&mut self);
+
+    /// Throws a tag with the values on top of the stack.
+    fn throw(&mut self, tag: u32);
+
+    /// Throws again the exception whose reference is on top of the stack.
+    fn throw_ref(&mut self);
 
     /// Returns the values on top of the stack.
     fn ret(&mut self);

@@ -15,4 +15,4 @@ pub use op::Op;
 pub use shape::Shape;
 pub(crate) use table::instruction_table;
 pub use trap::Trap;
-pub use types::{FuncType, ValType};
+pub use types::{FuncType, Layout, ValType};

@@ -115,7 +115,7 @@ const fn pairing(mut pairs: &[(Op, Op)], mut fixed: &[Op]) -> Relation {
 fn by_type(ty: ValType, [i32, i64, f32, f64]: [Op; 4]) -> Op {
     match ty {
         ValType::I32 => i32,
-        ValType::I64 | ValType::FuncRef | ValType::ExternRef => i64,
+        ValType::I64 | ValType::FuncRef | ValType::ExternRef | ValType::ExnRef => i64,
         ValType::F32 => f32,
         ValType::F64 => f64,
     }

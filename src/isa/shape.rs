@@ -48,6 +48,14 @@ pub enum Shape {
     CallIndirect,
     /// Calls a function reference. Parameters: as for `CallIndirect`.
     CallRef,
+    /// Puts a call in place of the running function. Parameters: the function, its first argument,
+    /// and the first slot that the running function shares with its caller.
+    TailCall,
+    /// The same for an element of table 0, whose index follows the arguments. The first parameter
+    /// is its type.
+    TailCallIndirect,
+    /// The same for a function reference.
+    TailCallRef,
     /// Returns nothing, or results that are in place already.
     Return,
     /// Returns one value.
@@ -59,6 +67,12 @@ pub enum Shape {
     /// Work that needs the whole store, done outside the dispatch loop on operands in consecutive
     /// slots. Parameters: the first slot, and two indices.
     Service,
+    /// Makes another memory the one that loads and stores use. Parameter: which.
+    UseMemory,
+    /// Takes fuel. Parameter: how much.
+    Fuel,
+    /// Lets a profiler take a sample. Parameter: how many frames to leave out.
+    Sample,
     /// Traps.
     Unreachable,
     /// Hands a function's result to whatever called it from outside the dispatch loop.
@@ -73,8 +87,9 @@ impl Shape {
         match self {
             Load | GlobalGet | ImportGet => 0b1000,
             Store | GlobalSet | ImportSet | BranchUnary | BranchBinary | Jump | JumpTable => 0b0001,
+            UseMemory | Fuel | Sample => 0b0001,
             Call | CallIndirect | CallRef | ZeroSlots => 0b1100,
-            CopySlots | Service => 0b1110,
+            CopySlots | Service | TailCall | TailCallIndirect | TailCallRef => 0b1110,
             _ => 0,
         }
     }
@@ -110,16 +125,25 @@ impl Shape {
         matches!(self, Self::Call | Self::CallIndirect | Self::CallRef)
     }
 
-    /// Whether other code runs before the next instruction.
+    #[inline]
+    pub const fn is_tail_call(self) -> bool {
+        matches!(self, Self::TailCall | Self::TailCallIndirect | Self::TailCallRef)
+    }
+
+    /// Whether the dispatch loop may be entered at the next instruction, which must start a record.
     #[inline]
     pub const fn suspends(self) -> bool {
-        self.is_call() || matches!(self, Self::Service)
+        self.is_call()
+            || self.is_tail_call()
+            || matches!(self, Self::Service | Self::Bulk | Self::Fuel | Self::Sample)
     }
 
     /// Whether it is not worth keeping values in machine registers across it.
     #[inline]
     pub const fn clobbers_registers(self) -> bool {
-        self.suspends() || matches!(self, Self::Bulk | Self::CopySlots | Self::ZeroSlots)
+        // Fuel is taken in every round of a loop, so it keeps the pins.
+        (self.suspends() && !matches!(self, Self::Fuel))
+            || matches!(self, Self::CopySlots | Self::ZeroSlots)
     }
 
     /// Whether control never reaches the next instruction from this one.
@@ -133,6 +157,6 @@ impl Shape {
     #[inline]
     pub const fn is_observable(self) -> bool {
         use Shape::*;
-        self.suspends() || matches!(self, TryUnary | TryBinary | Load | Store | Bulk | Unreachable)
+        self.suspends() || matches!(self, TryUnary | TryBinary | Load | Store | Unreachable)
     }
 }

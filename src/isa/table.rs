@@ -227,6 +227,10 @@ macro_rules! instruction_table { ($apply:ident) => { $apply! {
     TableGrow  "table.grow"  [0xFC0F]           Service(u64, u32) -> u32;
     TableSize  "table.size"  [0xFC10]           Service() -> u32;
     TableFill  "table.fill"  [0xFC11]           Service(u32, u64, u32);
+    MemoryCopyAny "memory.copy_any" []          Service(u32, u32, u32);
+    MemoryFillAny "memory.fill_any" []          Service(u32, u32, u32);
+    Throw      "throw"       []                 Service();
+    ThrowRef   "throw_ref"   []                 Service();
 
     // The rest exist only in predecoded code. Moving values:
     I32Move      "i32.move"       [] Move(u32) -> u32;
@@ -327,6 +331,14 @@ macro_rules! instruction_table { ($apply:ident) => { $apply! {
     F32Return    "f32.return"    [] ReturnValue(f32);
     F64Return    "f64.return"    [] ReturnValue(f64);
     Leave        "leave"         [] Leave();
+    TailCall         "tail_call"          [] TailCall();
+    TailCallIndirect "tail_call_indirect" [] TailCallIndirect();
+    TailCallRef      "tail_call_ref"      [] TailCallRef();
+
+    // Added where they are needed.
+    UseMemory "use_memory" [] UseMemory();
+    Fuel      "fuel"       [] Fuel();
+    Sample    "sample"     [] Sample();
 } } }
 
 pub(crate) use instruction_table;

@@ -24,6 +24,16 @@ pub enum Trap {
     BadConversionToInteger,
     /// A call needed more of the frame budget than was left.
     FrameBudget,
+    /// It threw a null exception reference.
+    NullException,
+    /// It needed more memory than the limit allows.
+    MemoryLimit,
+    /// It needed more fuel than was left.
+    OutOfFuel,
+    /// Its deadline passed.
+    Timeout,
+    /// The host interrupted it.
+    Interrupted,
 }
 
 impl fmt::Display for Trap {
@@ -38,6 +48,11 @@ impl fmt::Display for Trap {
             Self::IntegerDivisionByZero => "integer divide by zero",
             Self::BadConversionToInteger => "invalid conversion to integer",
             Self::FrameBudget => "call stack exhausted",
+            Self::NullException => "null exception reference",
+            Self::MemoryLimit => "over the memory limit",
+            Self::OutOfFuel => "out of fuel",
+            Self::Timeout => "out of time",
+            Self::Interrupted => "interrupted",
         })
     }
 }

@@ -18,6 +18,8 @@ pub enum ValType {
     FuncRef,
     /// A value of the host's, or null.
     ExternRef,
+    /// An exception that was caught, or null.
+    ExnRef,
 }
 
 impl ValType {
@@ -44,6 +46,7 @@ impl ValType {
             Self::F64 => &[Self::F64],
             Self::FuncRef => &[Self::FuncRef],
             Self::ExternRef => &[Self::ExternRef],
+            Self::ExnRef => &[Self::ExnRef],
         }
     }
 
@@ -63,8 +66,16 @@ impl fmt::Display for ValType {
             Self::F64 => "f64",
             Self::FuncRef => "funcref",
             Self::ExternRef => "externref",
+            Self::ExnRef => "exnref",
         })
     }
+}
+
+/// How many slots a function's arguments take, and how many it shares with its caller.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub params: u32,
+    pub shared: u32,
 }
 
 /// The signature of a function.
@@ -97,6 +108,17 @@ impl FuncType {
     #[inline]
     pub fn results(&self) -> &[ValType] {
         &self.types[self.param_count..]
+    }
+
+    /// The type of the result, if there is exactly one. That one is returned in a register.
+    #[inline]
+    pub(crate) fn single_result(&self) -> Option<ValType> {
+        if let [result] = *self.results() { Some(result) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        Layout { params: self.param_count as u32, shared: self.shared_slots() as u32 }
     }
 
     /// The slots that caller and callee share: arguments go in and results come out there.

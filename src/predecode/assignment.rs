@@ -42,6 +42,10 @@ impl Assignment {
         self.needs_zero |= label & !self.written;
     }
 
+    pub fn written(&self) -> LocalSet {
+        self.written
+    }
+
     #[inline]
     pub fn resume_at(&mut self, label: LocalSet) {
         self.written = label;

@@ -4,8 +4,8 @@ use super::assignment::{Assignment, TRACKED};
 use super::control::LabelState;
 use super::operands::Entry;
 use super::simplify::simplify;
-use super::{Function, HEADER_SIZE, Instr, Operand, Slot};
-use crate::image::{CodeSink, Declarations, Label};
+use super::{Function, HEADER_SIZE, Handlers, Instr, Operand, Slot};
+use crate::image::{CatchClause, CodeSink, Declarations, Label};
 use crate::isa::{FuncType, Op, Shape, ValType};
 
 const FIRST_LOCAL: Slot = Slot(HEADER_SIZE as i32);
@@ -30,7 +30,9 @@ pub struct Builder<'a> {
     pub(super) fence: usize,
     pub(super) reachable: bool,
     pub(super) assignment: Assignment,
-    origin: u32,
+    pub(super) origin: u32,
+    /// The innermost region that catches exceptions.
+    pub(super) region: Option<usize>,
 }
 
 impl<'a> Builder<'a> {
@@ -39,6 +41,7 @@ impl<'a> Builder<'a> {
         function.code.clear();
         function.origins.clear();
         function.max_stack = 0;
+        function.handlers = Handlers::default();
         Self {
             declarations,
             function,
@@ -53,15 +56,15 @@ impl<'a> Builder<'a> {
             reachable: true,
             assignment: Assignment::default(),
             origin: 0,
+            region: None,
         }
     }
 
     pub fn finish(mut self) -> Function {
+        self.add_landings();
+        self.resolve_labels();
         let prologue = self.prologue();
-        self.function.origins.splice(..0, prologue.iter().map(|_| 0));
-        let shift = prologue.len() as u32;
-        self.function.code.splice(..0, prologue);
-        self.resolve_labels(shift);
+        self.function.prepend(&prologue);
         self.function
     }
 
@@ -119,21 +122,6 @@ impl<'a> Builder<'a> {
     fn global(&self, global: u32) -> (ValType, bool, u32) {
         let own = global.checked_sub(self.declarations.imported_globals());
         (self.declarations.globals[global as usize].content, own.is_none(), own.unwrap_or(global))
-    }
-
-    /// Emits a call, whose first parameter is `callee`, with the arguments on top of the stack.
-    fn finish_call(&mut self, call: Instr, callee: u32, ty: &FuncType) {
-        let first = self.settle_top(ty.params().len());
-        self.stack.truncate(first);
-        let frame = self.home(first + ty.shared_slots());
-        let mut call = call.with_parameters([callee, frame.0 as u32]);
-        for &result in ty.results() {
-            self.push_settled(result);
-        }
-        if let [result] = *ty.results() {
-            call = call.with_result(self.home(first), result);
-        }
-        self.emit(call);
     }
 }
 
@@ -233,6 +221,18 @@ impl CodeSink for Builder<'_> {
         });
     }
 
+    #[inline(always)]
+    fn in_memory(&mut self, memory: u32, instruction: impl FnOnce(&mut Self)) {
+        let switch_to = |builder: &mut Self, to| {
+            if memory != 0 {
+                builder.emit(Instr::new(Op::UseMemory).with_parameters([to]));
+            }
+        };
+        switch_to(self, memory);
+        instruction(self);
+        switch_to(self, 0);
+    }
+
     fn service(&mut self, op: Op, [x, y]: [u32; 2]) {
         let first = self.settle_top(op.info().sources.len());
         self.stack.truncate(first);
@@ -253,6 +253,38 @@ impl CodeSink for Builder<'_> {
         }
         let call = self.pop_sources(if table == 0 { Op::CallIndirect } else { Op::CallRef });
         self.finish_call(call, type_id, self.declarations.types.get(type_id));
+    }
+
+    fn tail_call(&mut self, callee: u32, table: Option<u32>) {
+        let Some(table) = table else {
+            return self.finish_tail_call(
+                Op::TailCall,
+                callee,
+                self.declarations.func_type(callee),
+            );
+        };
+        if table != 0 {
+            self.service(Op::TableGet, [table, 0]);
+        }
+        let op = if table == 0 { Op::TailCallIndirect } else { Op::TailCallRef };
+        self.finish_tail_call(op, callee, self.declarations.types.get(callee));
+    }
+
+    fn try_begin(&mut self, clauses: &[CatchClause], has_one_entry: bool) {
+        self.open_region(clauses, has_one_entry);
+    }
+
+    fn try_end(&mut self) {
+        self.close_region();
+    }
+
+    fn throw(&mut self, tag: u32) {
+        let ty = self.declarations.types.get(self.declarations.tags[tag as usize]);
+        self.emit_throw(Op::Throw, ty.layout().params as usize, tag);
+    }
+
+    fn throw_ref(&mut self) {
+        self.emit_throw(Op::ThrowRef, 1, 0);
     }
 
     fn ret(&mut self) {

@@ -112,12 +112,11 @@ impl Builder<'_> {
         self.reachable = false;
     }
 
-    /// Replaces labels with positions, which `shift` instructions of prologue have moved. Branches
-    /// look through jumps, and a jump to a return becomes that return.
-    pub(super) fn resolve_labels(&mut self, shift: u32) {
+    /// Replaces labels with positions. Branches look through jumps, and a jump to a return becomes
+    /// that return.
+    pub(super) fn resolve_labels(&mut self) {
         let code = &mut self.function.code;
-        let position =
-            |label: u32| self.labels[label as usize].position.expect("a bound label") + shift;
+        let position = |label: u32| self.labels[label as usize].position.expect("a bound label");
         let mut table_end = 0;
         for index in 0..code.len() {
             if code[index].op == Op::JumpTable {
@@ -235,6 +234,19 @@ impl Builder<'_> {
             _ => return,
         }
         self.retract();
+    }
+
+    /// Notes that an exception from the code that starts here may lead to `label`, and gives the
+    /// slot for the first value that it carries.
+    pub(super) fn note_catch(&mut self, label: Label, has_one_entry: bool) -> Slot {
+        // By way of another entry the code might be reached with no local written.
+        let here = self.assignment.written();
+        self.assignment.resume_at(if has_one_entry { here } else { 0 });
+        self.note_edge(label);
+        self.assignment.resume_at(here);
+        let LabelState { kept, carried, .. } = *self.state(label);
+        self.function.max_stack = self.function.max_stack.max((kept + carried) as u32);
+        self.home(kept)
     }
 
     fn emit_jump(&mut self, label: Label) {

@@ -185,6 +185,7 @@ impl fmt::Display for Instr {
             Shape::CopySlots => {
                 write!(f, " to={} from={} count={}", slot(0), slot(1), parameter(2))
             }
+            shape if shape.is_tail_call() => write!(f, " {} arguments={}", parameter(0), slot(1)),
             Shape::ZeroSlots => write!(f, " from={} count={}", slot(0), parameter(1)),
             Shape::Service => write!(f, " operands={} {} {}", slot(0), parameter(1), parameter(2)),
             shape if shape.parameter_words() == 0 => Ok(()),

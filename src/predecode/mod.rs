@@ -14,12 +14,17 @@
 
 mod assignment;
 mod builder;
+mod calls;
 mod control;
+mod handlers;
 mod instr;
 mod operands;
+mod probes;
 mod simplify;
 
+pub use handlers::{Catch, Handlers};
 pub use instr::{Instr, Operand, Slot};
+pub use probes::Probes;
 
 use crate::image::{Image, ImageError};
 
@@ -36,12 +41,36 @@ pub struct Function {
     pub max_stack: u32,
     /// The first slot of the operand stack.
     pub temporaries: Slot,
+    pub handlers: Handlers,
 }
 
 impl Function {
     /// The bytes of the frame budget that a call needs, beyond the arguments.
     pub fn frame_size(&self) -> u32 {
         self.temporaries.plus(self.max_stack).0 as u32
+    }
+
+    /// The instructions at which exceptions land.
+    pub fn landings(&self) -> impl Iterator<Item = u32> {
+        self.handlers.catches.iter().map(|catch| catch.landing)
+    }
+
+    /// Puts instructions at the start, where no branch leads to them.
+    fn prepend(&mut self, instrs: &[Instr]) {
+        if !instrs.is_empty() {
+            self.origins.splice(..0, instrs.iter().map(|_| 0));
+            self.code.splice(..0, instrs.iter().copied());
+            self.move_targets(|target| target + instrs.len() as u32);
+        }
+    }
+
+    fn move_targets(&mut self, moved: impl Fn(u32) -> u32) {
+        for instr in &mut self.code {
+            if let Some(target) = instr.target() {
+                instr.set_target(moved(target));
+            }
+        }
+        self.handlers.catches.iter_mut().for_each(|catch| catch.landing = moved(catch.landing));
     }
 }
 

@@ -2,15 +2,19 @@
 //!
 //! # Contract
 //!
-//! A context is made from a store each time the loop is entered, and the store is not touched until
+//! A context is refreshed from a store each time the loop is entered, and the store is not touched until
 //! the loop exits, so its pointers are valid throughout. The code that runs with it belongs to the
 //! context's instance, so the verified indices in that code are in range.
 #![allow(unsafe_code)]
 
+use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use super::program::Entry;
-use super::stack::SPARE;
-use super::{Frame, FuncRef, InstanceId, Ip, MemoryView, Store};
-use crate::isa::{Op, Trap};
+use super::stack::{SPARE, SavedPins};
+use super::store::Instance;
+use super::{Frame, FuncRef, Ip, LinearMemory, MemoryView, Position, Store};
+use crate::isa::{Layout, Op, Trap};
 
 /// Why the dispatch loop stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +24,14 @@ pub enum Exit {
     Call,
     /// An operation of the shape `Service`.
     Service(Op),
+    /// The same for a tail call. The request's slot is its first argument.
+    TailCall,
+    /// An operation of the shape `Bulk` on many bytes. The request has its three operands.
+    Bulk(Op),
+    /// The slice of fuel does not cover the request's value.
+    Fuel,
+    /// The profiler's timer has ticked. The request's index is how many frames to leave out.
+    Sample,
     /// A function returned to the host or to another instance. The request has the result.
     Leave,
 }
@@ -45,37 +57,97 @@ pub struct Context {
     table: *const [u64],
     /// The upper half of references to this instance's functions.
     owner: u32,
-    imported_globals: *const u32,
+    /// For what few programs use.
+    instance: *const Instance,
     store_globals: *mut u64,
+    store_memories: *mut LinearMemory,
+    ticks: *const AtomicU32,
     pub memory: MemoryView,
+    pub fuel: u64,
+    /// The pins of `threaded`, kept over an exit for fuel.
+    pub pins: SavedPins,
     /// Where the loop stopped.
     pub stop: (Ip, Frame),
     pub request: Request,
 }
 
 impl Context {
-    /// The context for running `instance`, and the address of its frame at `offset`.
-    #[inline]
-    pub fn new(store: &mut Store, instance: InstanceId, ip: Ip, offset: usize) -> (Self, Frame) {
+    /// A context that is of no use until it is refreshed.
+    #[inline(always)]
+    pub fn new(store: &Store) -> Self {
+        static NO_TICKS: AtomicU32 = AtomicU32::new(0);
+        let nowhere = Ip(null());
+        Self {
+            stack_end: 0,
+            entries: null(),
+            own_globals: null_mut(),
+            table: &[],
+            owner: 0,
+            instance: null(),
+            store_globals: null_mut(),
+            store_memories: null_mut(),
+            ticks: store.sampler.as_ref().map_or(&NO_TICKS, |sampler| &*sampler.ticks),
+            memory: MemoryView::ABSENT,
+            fuel: 0,
+            pins: store.stack.pins,
+            stop: (nowhere, Frame(null_mut())),
+            request: Request { resume: nowhere, slot: 0, index: 0, value: 0 },
+        }
+    }
+
+    /// Readies the context for running at `at`, and gives the address of that frame.
+    #[inline(always)]
+    pub fn refresh(&mut self, store: &mut Store, at: Position) -> Frame {
+        let instance = &store.instances[at.instance.0 as usize];
+        self.instance = instance;
+        self.owner = FuncRef::guest(at.instance, 0).tag();
+        self.entries = instance.program.entries.as_ptr();
+        self.store_globals = store.globals.as_mut_ptr();
+        self.own_globals = self.store_globals.wrapping_add(instance.first_own_global as usize);
+        let table =
+            instance.tables.first().map(|&table| &store.tables[table as usize].elements[..]);
+        self.table = table.unwrap_or_default();
+        let memory =
+            instance.memories.first().map(|&memory| store.memories[memory as usize].view());
+        self.memory = memory.unwrap_or(MemoryView::ABSENT);
+        self.store_memories = store.memories.as_mut_ptr();
+        self.fuel = store.meter.slice;
         let stack = store.stack.slots.as_mut_ptr_range();
-        let frame = Frame(stack.start.cast::<u8>().wrapping_add(offset));
-        let data = &store.instances[instance.0 as usize];
-        let store_globals = store.globals.as_mut_ptr();
-        let table = data.tables.first().map(|&table| &store.tables[table as usize].elements[..]);
-        let memory = data.memories.first().map(|&memory| store.memories[memory as usize].view());
-        let context = Self {
-            stack_end: stack.end.addr() - SPARE,
-            entries: data.program.entries.as_ptr(),
-            own_globals: store_globals.wrapping_add(data.first_own_global as usize),
-            table: table.unwrap_or_default(),
-            owner: FuncRef::guest(instance, 0).tag(),
-            imported_globals: data.imported_globals.as_ptr(),
-            store_globals,
-            memory: memory.unwrap_or(MemoryView::ABSENT),
-            stop: (ip, frame),
-            request: Request { resume: ip, slot: 0, index: 0, value: 0 },
-        };
-        (context, frame)
+        self.stack_end = stack.end.addr() - SPARE;
+        Frame(stack.start.cast::<u8>().wrapping_add(at.frame))
+    }
+
+    /// # Safety
+    /// See the module's contract.
+    #[inline(always)]
+    pub unsafe fn layout(&self, type_id: u32) -> Layout {
+        // SAFETY: by the module's contract.
+        unsafe { *self.instance().program.layouts.get_unchecked(type_id as usize) }
+    }
+
+    /// # Safety
+    /// See the module's contract.
+    #[inline(always)]
+    pub unsafe fn memory_at(&self, index: u32) -> MemoryView {
+        // SAFETY: by the module's contract.
+        unsafe {
+            let address = *self.instance().memories.get_unchecked(index as usize);
+            (*self.store_memories.add(address as usize)).view()
+        }
+    }
+
+    /// # Safety
+    /// See the module's contract.
+    #[inline(always)]
+    pub unsafe fn has_ticked(&self) -> bool {
+        // SAFETY: a store's sampler is not replaced while it runs.
+        unsafe { &*self.ticks }.load(Ordering::Relaxed) != 0
+    }
+
+    #[inline(always)]
+    unsafe fn instance(&self) -> &Instance {
+        // SAFETY: by the module's contract.
+        unsafe { &*self.instance }
     }
 
     /// A reference to a function of the running instance, which may turn out to be an import.
@@ -114,7 +186,7 @@ impl Context {
     #[inline(always)]
     pub unsafe fn imported_global(&self, index: u32) -> *mut u8 {
         // SAFETY: by the module's contract.
-        let address = unsafe { *self.imported_globals.add(index as usize) };
+        let address = unsafe { *self.instance().imported_globals.get_unchecked(index as usize) };
         self.store_globals.wrapping_add(address as usize).cast()
     }
 }

@@ -3,16 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::services::{init_memory, init_table};
+use super::services::init_table;
 use super::store::Instance;
-use super::table::MAX_TABLE_SIZE;
-use super::{Extern, InstanceId, LinearMemory, Program, Store, Table};
+use super::{Extern, InstanceId, Program, Store};
 use crate::image::*;
+use crate::isa::numeric::span;
 use crate::isa::{FuncType, Trap};
 
 pub enum InstantiateError {
-    /// An import has the wrong type, or there is no room for what the program declares.
+    /// An import has the wrong type.
     Link(String),
+    /// There is no room for what the program declares.
+    Limit(String),
     /// A segment does not fit.
     Trap(Trap),
 }
@@ -29,13 +31,14 @@ pub fn instantiate(
         imported_funcs: Vec::with_capacity(declared.imported_functions as usize),
         tables: Vec::new(),
         memories: Vec::new(),
+        tags: Vec::new(),
         imported_globals: Vec::new(),
         first_own_global: store.globals.len() as u32,
         elements: Vec::new(),
         dropped_data: vec![false; declared.data.len()],
     };
     bind_imports(store, &mut instance, declared, imports).map_err(InstantiateError::Link)?;
-    allocate(store, &mut instance, declared).map_err(InstantiateError::Link)?;
+    allocate(store, &mut instance, declared).map_err(InstantiateError::Limit)?;
 
     // From here on the instance exists even if a segment fails: a shared table may refer to it.
     let id = InstanceId(store.instances.len() as u32);
@@ -74,6 +77,7 @@ fn bind_imports(
             Extern::Func(func) => instance.imported_funcs.push(func),
             Extern::Table(table) => instance.tables.push(table),
             Extern::Memory(memory) => instance.memories.push(memory),
+            Extern::Tag(tag) => instance.tags.push(tag),
             Extern::Global(global) => instance.imported_globals.push(global),
         }
     }
@@ -86,19 +90,19 @@ fn allocate(
     declared: &Declarations,
 ) -> Result<(), String> {
     let tables = &declared.tables[instance.tables.len()..];
-    let elements: u64 = tables.iter().map(|ty| u64::from(ty.size.min)).sum();
+    let (elements, limit) =
+        (tables.iter().map(|ty| u64::from(ty.size.min)).sum::<u64>(), store.max_table_size);
+    if elements > limit.into() {
+        return Err(format!("tables of {elements} elements are over the limit of {limit}"));
+    }
     for &ty in tables {
-        let table = (elements <= MAX_TABLE_SIZE.into()).then(|| Table::new(ty)).flatten();
-        let table = table.ok_or_else(|| {
-            format!("tables of {elements} elements are over the limit of {MAX_TABLE_SIZE}")
-        })?;
-        instance.tables.push(store.add_table(table));
+        instance.tables.push(store.add_table(ty)?);
     }
     for &ty in &declared.memories[instance.memories.len()..] {
-        let memory = LinearMemory::new(ty).map_err(|error| {
-            format!("cannot allocate {} pages of memory: {error}", ty.pages.min)
-        })?;
-        instance.memories.push(store.add_memory(memory));
+        instance.memories.push(store.add_memory(ty)?);
+    }
+    for &type_id in &declared.tags[instance.tags.len()..] {
+        instance.tags.push(store.add_tag(declared.types.get(type_id).clone()));
     }
     Ok(())
 }
@@ -115,19 +119,45 @@ fn copy_segments(store: &mut Store, id: InstanceId, declared: &Declarations) -> 
     }
     for (index, segment) in declared.data.iter().enumerate() {
         if let Placement::Active { target, offset } = segment.placement {
-            let range = [evaluate(store, id, offset) as u32, 0, segment.bytes.len() as u32];
-            init_memory(store, id, index as u32, target, range)?;
+            let (start, instance) =
+                (evaluate(store, id, offset) as u32, &store.instances[id.0 as usize]);
+            let (memory, data) = (
+                &mut store.memories[instance.memories[target as usize] as usize],
+                instance.data(index),
+            );
+            let range = span(start, data.len() as u32, memory.bytes().len())
+                .ok_or(Trap::MemoryOutOfBounds)?;
+            memory.bytes_mut()[range].copy_from_slice(data);
             store.instances[id.0 as usize].dropped_data[index] = true;
         }
     }
     Ok(())
 }
 
+/// The offsets of data segments are read from the mapping after they were validated, so this takes
+/// nothing for granted.
 fn evaluate(store: &Store, id: InstanceId, constant: Constant) -> u64 {
+    let instance = store.instance(id);
     match constant {
         Constant::Bits(bits) => bits,
-        Constant::Global(index) => store.globals[store.instance(id).global(index) as usize],
-        Constant::Func(index) => store.instance(id).func(id, index).0,
+        Constant::Global(index) => instance
+            .imported_globals
+            .get(index as usize)
+            .map_or(0, |&global| store.globals[global as usize]),
+        Constant::Func(index) => instance.func(id, index).0,
+        Constant::Expression(index) => {
+            let mut values = Vec::new();
+            for term in &instance.program.image.declarations.expressions[index as usize] {
+                let value = match *term {
+                    Term::Value(constant) => evaluate(store, id, constant),
+                    Term::Apply(apply) => {
+                        values.pop().zip(values.pop()).map_or(0, |(b, a)| apply(a, b))
+                    }
+                };
+                values.push(value);
+            }
+            values.pop().unwrap_or(0)
+        }
     }
 }
 
@@ -137,6 +167,7 @@ enum ExternType<'a> {
     Table(TableType),
     Memory(MemoryType),
     Global(GlobalType),
+    Tag(&'a FuncType),
 }
 
 impl<'a> ExternType<'a> {
@@ -145,6 +176,7 @@ impl<'a> ExternType<'a> {
             ExternKind::Func => Self::Func(declared.func_type(index)),
             ExternKind::Table => Self::Table(declared.tables[index as usize]),
             ExternKind::Memory => Self::Memory(declared.memories[index as usize]),
+            ExternKind::Tag => Self::Tag(declared.types.get(declared.tags[index as usize])),
             ExternKind::Global => Self::Global(declared.globals[index as usize]),
         }
     }
@@ -154,6 +186,7 @@ impl<'a> ExternType<'a> {
             Extern::Func(func) => Self::Func(store.func_type(func)),
             Extern::Table(table) => Self::Table(store.tables[table as usize].ty()),
             Extern::Memory(memory) => Self::Memory(store.memories[memory as usize].ty()),
+            Extern::Tag(tag) => Self::Tag(&store.tags[tag as usize]),
             Extern::Global(global) => Self::Global(store.global_types[global as usize]),
         }
     }
@@ -171,6 +204,7 @@ impl fmt::Display for ExternType<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Func(ty) => write!(f, "a function {ty}"),
+            Self::Tag(ty) => write!(f, "a tag {ty}"),
             Self::Table(ty) => write!(f, "a table of {} {}", ty.size, ty.element),
             Self::Memory(ty) => write!(f, "a memory of {} pages", ty.pages),
             Self::Global(ty) if ty.mutable => write!(f, "a mutable global {}", ty.content),

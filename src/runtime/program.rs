@@ -8,6 +8,8 @@ use bumpalo::Bump;
 
 use super::Ip;
 use crate::image::Image;
+use crate::isa::{FuncType, Layout};
+use crate::predecode::{Catch, Function, Handlers};
 
 /// The frame size of a function that has no code: an import, or one that has not been called yet.
 /// No stack has this much room, so the one comparison of a call also finds these.
@@ -52,6 +54,8 @@ pub struct Site {
 pub struct Program {
     pub image: Image,
     pub entries: Box<[Entry]>,
+    /// For each type id.
+    pub layouts: Box<[Layout]>,
     built: Mutex<Built>,
 }
 
@@ -59,6 +63,16 @@ pub struct Program {
 struct Built {
     arena: Bump,
     sites: HashMap<u32, Box<[Site]>>,
+    /// Only for the functions that catch exceptions.
+    handlers: HashMap<u32, Handlers>,
+}
+
+impl Built {
+    fn origin(&self, func: u32, start: Ip, ip: Ip) -> Option<u32> {
+        let (offset, sites) = (ip.0.addr().checked_sub(start.0.addr())?, self.sites.get(&func)?);
+        let after = sites.partition_point(|site| site.code as usize <= offset);
+        sites[..after].last().map(|site| site.origin)
+    }
 }
 
 impl Program {
@@ -69,29 +83,43 @@ impl Program {
             type_id,
         };
         let entries = image.declarations.functions.iter().map(entry).collect();
-        Self { image, entries, built: Mutex::default() }
+        let layouts = image.declarations.types.iter().map(FuncType::layout).collect();
+        Self { image, entries, layouts, built: Mutex::default() }
     }
 
     /// Gives `func` its code, unless another thread has just done so.
-    pub fn install<T: Copy>(&self, func: u32, frame_size: u32, code: &[T], sites: &[Site]) {
+    pub fn install<T: Copy>(&self, func: u32, function: &Function, code: &[T], sites: &[Site]) {
         let mut built = self.built();
         let entry = &self.entries[func as usize];
         if entry.code().is_none() {
             entry
                 .code
                 .store(built.arena.alloc_slice_copy(code).as_mut_ptr().cast(), Ordering::Relaxed);
-            entry.frame_size.store(frame_size, Ordering::Release);
+            entry.frame_size.store(function.frame_size(), Ordering::Release);
             built.sites.insert(func, sites.into());
+            if !function.handlers.catches.is_empty() {
+                built.handlers.insert(func, function.handlers.clone());
+            }
         }
     }
 
     /// The offset in the stack code of `func` of the instruction at `ip`.
     pub fn origin_of(&self, func: u32, ip: Ip) -> Option<u32> {
-        let offset = ip.0.addr().checked_sub(self.entries[func as usize].code()?.0.0.addr())?;
-        let built = self.built();
-        let sites = built.sites.get(&func)?;
-        let after = sites.partition_point(|site| site.code as usize <= offset);
-        sites[..after].last().map(|site| site.origin)
+        self.built().origin(func, self.entries[func as usize].code()?.0, ip)
+    }
+
+    /// The first clause covering `ip` whose tag `catches` accepts, and where it lands.
+    pub fn handler_at(
+        &self,
+        func: u32,
+        ip: Ip,
+        catches: impl Fn(Option<u32>) -> bool,
+    ) -> Option<(Catch, Ip)> {
+        let (built, (start, _)) = (self.built(), self.entries[func as usize].code()?);
+        let handlers = built.handlers.get(&func)?;
+        let catch =
+            handlers.covering(built.origin(func, start, ip)?).find(|catch| catches(catch.tag))?;
+        Some((*catch, start.offset(catch.landing as isize)))
     }
 
     fn built(&self) -> MutexGuard<'_, Built> {

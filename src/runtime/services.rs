@@ -26,17 +26,20 @@ pub fn serve(
     let mut result = 0;
     match op {
         Op::MemoryGrow => {
-            let memory = &mut store.memories[instance.memories[x as usize] as usize];
-            result = memory.grow(a).unwrap_or(FAILED).into();
+            let memory = instance.memories[x as usize];
+            result = store.grow_memory(memory, a).unwrap_or(FAILED).into();
         }
-        Op::MemoryInit => init_memory(store, id, x, y, [a, b, c])?,
+        Op::MemoryInit | Op::MemoryCopyAny | Op::MemoryFillAny => {
+            store.start_bulk(id, op, [x, y], [a, b, c])?
+        }
         Op::DataDrop => instance.dropped_data[x as usize] = true,
         Op::RefFunc => result = instance.func(id, x).0,
         Op::TableGet => result = store.tables[table(x)].slice(a, 1)?[0],
         Op::TableSet => store.tables[table(x)].slice(a, 1)?[0] = values[1],
         Op::TableSize => result = store.tables[table(x)].size().into(),
         Op::TableGrow => {
-            result = store.tables[table(x)].grow(b, values[0]).unwrap_or(FAILED).into()
+            let table = instance.tables[x as usize];
+            result = store.grow_table(table, b, values[0]).unwrap_or(FAILED).into();
         }
         Op::TableFill => store.tables[table(x)].slice(a, c)?.fill(values[1]),
         Op::TableCopy => match store.tables.get_disjoint_mut([table(x), table(y)]) {
@@ -57,23 +60,6 @@ pub fn serve(
     Ok(())
 }
 
-pub(super) fn init_memory(
-    store: &mut Store,
-    id: InstanceId,
-    segment: u32,
-    memory: u32,
-    range: [u32; 3],
-) -> Result<(), Trap> {
-    let instance = &store.instances[id.0 as usize];
-    let image = &instance.program.image;
-    let data = match instance.dropped_data[segment as usize] {
-        true => &[],
-        false => image.data(&image.declarations.data[segment as usize]),
-    };
-    let memory = store.memories[instance.memories[memory as usize] as usize].bytes_mut();
-    copy(memory, data, range).ok_or(Trap::MemoryOutOfBounds)
-}
-
 pub(super) fn init_table(
     store: &mut Store,
     id: InstanceId,
@@ -81,13 +67,11 @@ pub(super) fn init_table(
     table: u32,
     range: [u32; 3],
 ) -> Result<(), Trap> {
-    let instance = &store.instances[id.0 as usize];
-    let table = &mut store.tables[instance.tables[table as usize] as usize].elements;
-    copy(table, &instance.elements[segment as usize], range).ok_or(Trap::TableOutOfBounds)
-}
-
-fn copy<T: Copy>(target: &mut [T], source: &[T], [to, from, count]: [u32; 3]) -> Option<()> {
-    let (to, from) = (span(to, count, target.len())?, span(from, count, source.len())?);
-    target[to].copy_from_slice(&source[from]);
-    Some(())
+    let (instance, [to, from, count]) = (&store.instances[id.0 as usize], range);
+    let items = &instance.elements[segment as usize];
+    let from = span(from, count, items.len()).ok_or(Trap::TableOutOfBounds)?;
+    store.tables[instance.tables[table as usize] as usize]
+        .slice(to, count)?
+        .copy_from_slice(&items[from]);
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The guest's stack, as seen from outside the dispatch loop: by offsets, and checked.
 
+use super::bulk::Bulk;
 use super::{Frame, Header, InstanceId, Ip};
 
 /// The largest frame budget. It keeps every frame size and distance within 31 bits.
@@ -10,6 +11,8 @@ const INITIAL_SIZE: usize = 1024;
 
 /// The bytes past the end of the stack, for the header that a call writes before it checks.
 pub(super) const SPARE: usize = size_of::<Header>();
+
+pub type SavedPins = [(f32, f64); 2];
 
 /// A point in a running function.
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +31,21 @@ pub struct Stack {
     pub top: usize,
     /// For each frame whose header has no distance, where its caller goes on; nothing for the host.
     pub crossings: Vec<Option<Position>>,
+    /// The operation that the innermost frame is in the middle of.
+    pub bulk: Option<Bulk>,
+    pub pins: SavedPins,
 }
 
 impl Stack {
     pub fn new(budget: usize) -> Self {
-        Self { slots: Vec::new(), budget: budget / 8 * 8, top: 0, crossings: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            budget: budget / 8 * 8,
+            top: 0,
+            crossings: Vec::new(),
+            bulk: None,
+            pins: SavedPins::default(),
+        }
     }
 
     pub fn budget(&self) -> usize {

@@ -1,10 +1,14 @@
 //! The store: everything that instances own or share, found by index.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::{Arc, Weak};
 
-use super::{Counts, LinearMemory, Program, Stack, Table};
-use crate::image::{Export, ExternKind, GlobalType};
-use crate::isa::FuncType;
+use super::exceptions::Exceptions;
+use super::meter::Quota;
+use super::{Counts, LinearMemory, Meter, PAGE_SIZE, Program, Sampler, Stack, Table};
+use crate::image::{Export, ExternKind, GlobalType, MemoryType, TableType};
+use crate::isa::{FuncType, ValType};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InstanceId(pub u32);
@@ -67,6 +71,7 @@ pub enum Extern {
     Table(u32),
     Memory(u32),
     Global(u32),
+    Tag(u32),
 }
 
 /// A program bound to addresses in a store.
@@ -75,6 +80,7 @@ pub struct Instance {
     pub imported_funcs: Vec<FuncRef>,
     pub tables: Vec<u32>,
     pub memories: Vec<u32>,
+    pub tags: Vec<u32>,
     pub imported_globals: Vec<u32>,
     /// Its own globals are consecutive from this address.
     pub first_own_global: u32,
@@ -90,12 +96,38 @@ impl Instance {
         self.imported_funcs.get(index as usize).copied().unwrap_or(FuncRef::guest(id, index))
     }
 
+    /// The contents of a data segment, which are empty once it is dropped.
+    pub fn data(&self, segment: usize) -> &[u8] {
+        let image = &self.program.image;
+        if self.dropped_data[segment] { &[] } else { image.data(&image.declarations.data[segment]) }
+    }
+
     pub fn global(&self, index: u32) -> u32 {
         match index.checked_sub(self.imported_globals.len() as u32) {
             Some(own) => self.first_own_global + own,
             None => self.imported_globals[index as usize],
         }
     }
+}
+
+/// What the driver needs to know of a host function.
+pub struct HostSignature {
+    pub ty: Arc<FuncType>,
+    pub shared_bytes: usize,
+    pub result: Option<ValType>,
+}
+
+impl HostSignature {
+    pub fn new(ty: Arc<FuncType>) -> Self {
+        Self { shared_bytes: 8 * ty.shared_slots(), result: ty.single_result(), ty }
+    }
+}
+
+/// The state of a paused call.
+pub struct Parked {
+    pub stack: Stack,
+    owed: u64,
+    ticket: Weak<()>,
 }
 
 pub struct Store {
@@ -105,14 +137,22 @@ pub struct Store {
     pub tables: Vec<Table>,
     pub globals: Vec<u64>,
     pub global_types: Vec<GlobalType>,
-    /// The signature of each host function. The functions are kept by the public API.
-    pub host_types: Vec<Arc<FuncType>>,
+    pub tags: Vec<FuncType>,
+    pub exceptions: Exceptions,
+    /// The functions themselves are kept by the public API.
+    pub host_funcs: Vec<HostSignature>,
+    pub meter: Meter,
+    pub quota: Quota,
+    pub max_table_size: u32,
+    /// By the address of their tickets.
+    pub(super) parked: BTreeMap<usize, Parked>,
+    pub sampler: Option<Box<Sampler>>,
     /// If present, the `table` back end counts what it executes.
     pub counts: Option<Box<Counts>>,
 }
 
 impl Store {
-    pub fn new(frame_budget: usize) -> Self {
+    pub fn new(frame_budget: usize, max_memory: u64, max_table_size: u32) -> Self {
         Self {
             stack: Stack::new(frame_budget),
             instances: Vec::new(),
@@ -120,7 +160,14 @@ impl Store {
             tables: Vec::new(),
             globals: Vec::new(),
             global_types: Vec::new(),
-            host_types: Vec::new(),
+            tags: Vec::new(),
+            exceptions: Exceptions::default(),
+            host_funcs: Vec::new(),
+            meter: Meter::default(),
+            quota: Quota(max_memory),
+            max_table_size,
+            parked: BTreeMap::new(),
+            sampler: None,
             counts: None,
         }
     }
@@ -137,7 +184,7 @@ impl Store {
             Owner::Guest(id) => {
                 self.instance(id).program.image.declarations.func_type(func.index())
             }
-            Owner::Host => &self.host_types[func.index() as usize],
+            Owner::Host => &self.host_funcs[func.index() as usize].ty,
             Owner::Nobody => unreachable!("a null function has no type"),
         }
     }
@@ -147,12 +194,72 @@ impl Store {
         push(&mut self.globals, bits)
     }
 
-    pub fn add_table(&mut self, table: Table) -> u32 {
-        push(&mut self.tables, table)
+    pub fn add_tag(&mut self, ty: FuncType) -> u32 {
+        push(&mut self.tags, ty)
     }
 
-    pub fn add_memory(&mut self, memory: LinearMemory) -> u32 {
-        push(&mut self.memories, memory)
+    /// Adds a table of nulls, or says which limit it is over.
+    pub fn add_table(&mut self, ty: TableType) -> Result<u32, String> {
+        let (size, limit) = (ty.size.min, self.max_table_size);
+        if size > limit {
+            return Err(format!("a table of {size} elements is over the limit of {limit}"));
+        }
+        self.claim(8 * u64::from(size), "a table")?;
+        Ok(push(&mut self.tables, Table::new(ty)))
+    }
+
+    /// Adds a memory of zeros, or says why it cannot.
+    pub fn add_memory(&mut self, ty: MemoryType) -> Result<u32, String> {
+        let bytes = u64::from(ty.pages.min) * PAGE_SIZE;
+        self.claim(bytes, "a memory")?;
+        let memory = LinearMemory::new(ty).map_err(|error| {
+            self.quota.give_back(bytes);
+            format!("cannot allocate {} pages of memory: {error}", ty.pages.min)
+        })?;
+        Ok(push(&mut self.memories, memory))
+    }
+
+    /// Adds pages, and gives the size before; or nothing if the memory cannot be so large.
+    pub fn grow_memory(&mut self, memory: u32, by: u32) -> Option<u32> {
+        let bytes = u64::from(by) * PAGE_SIZE;
+        let before =
+            self.quota.allows(bytes).then(|| self.memories[memory as usize].grow(by))??;
+        self.quota.take(bytes).map(|()| before)
+    }
+
+    /// Adds elements, and gives the size before; or nothing if the table cannot be so large.
+    pub fn grow_table(&mut self, table: u32, by: u32, value: u64) -> Option<u32> {
+        let (bytes, table) = (8 * u64::from(by), &mut self.tables[table as usize]);
+        let before =
+            self.quota.allows(bytes).then(|| table.grow(by, value, self.max_table_size))??;
+        self.quota.take(bytes).map(|()| before)
+    }
+
+    fn claim(&mut self, bytes: u64, what: &str) -> Result<(), String> {
+        let left = self.quota.0;
+        self.quota
+            .take(bytes)
+            .ok_or_else(|| format!("{what} needs {bytes} bytes, and {left} are left"))
+    }
+
+    /// Sets the running call aside, for as long as the ticket lives, and starts a new stack.
+    pub fn park(&mut self) -> Arc<()> {
+        if self.parked.len().is_power_of_two() {
+            self.parked.retain(|_, parked| parked.ticket.strong_count() > 0);
+        }
+        let (ticket, fresh) = (Arc::new(()), Stack::new(self.stack.budget()));
+        let (stack, owed) = (mem::replace(&mut self.stack, fresh), mem::take(&mut self.meter.owed));
+        self.parked.insert(
+            Arc::as_ptr(&ticket).addr(),
+            Parked { stack, owed, ticket: Arc::downgrade(&ticket) },
+        );
+        ticket
+    }
+
+    pub fn unpark(&mut self, ticket: &Arc<()>) {
+        let parked =
+            self.parked.remove(&Arc::as_ptr(ticket).addr()).expect("a ticket of this store");
+        (self.stack, self.meter.owed) = (parked.stack, parked.owed);
     }
 
     /// The address of an entry in one of an instance's index spaces.
@@ -162,6 +269,7 @@ impl Store {
             ExternKind::Func => Extern::Func(instance.func(id, index)),
             ExternKind::Table => Extern::Table(instance.tables[index as usize]),
             ExternKind::Memory => Extern::Memory(instance.memories[index as usize]),
+            ExternKind::Tag => Extern::Tag(instance.tags[index as usize]),
             ExternKind::Global => Extern::Global(instance.global(index)),
         }
     }

@@ -4,9 +4,6 @@ use crate::image::{Limits, TableType};
 use crate::isa::numeric::span;
 use crate::isa::{Trap, ValType};
 
-/// The most elements that the tables of one instance may start with, and that one may grow to.
-pub const MAX_TABLE_SIZE: u32 = 10_000_000;
-
 pub struct Table {
     element: ValType,
     max: Option<u32>,
@@ -14,10 +11,9 @@ pub struct Table {
 }
 
 impl Table {
-    /// A table of nulls, unless it is over [`MAX_TABLE_SIZE`].
-    pub fn new(ty: TableType) -> Option<Self> {
-        let elements = (ty.size.min <= MAX_TABLE_SIZE).then(|| vec![0; ty.size.min as usize])?;
-        Some(Self { element: ty.element, max: ty.size.max, elements })
+    /// A table of nulls.
+    pub fn new(ty: TableType) -> Self {
+        Self { element: ty.element, max: ty.size.max, elements: vec![0; ty.size.min as usize] }
     }
 
     pub fn ty(&self) -> TableType {
@@ -29,9 +25,9 @@ impl Table {
     }
 
     /// Adds elements, and gives the size before; or nothing if the table cannot be so large.
-    pub fn grow(&mut self, by: u32, value: u64) -> Option<u32> {
+    pub fn grow(&mut self, by: u32, value: u64, limit: u32) -> Option<u32> {
         let before = self.size();
-        let limit = self.max.unwrap_or(u32::MAX).min(MAX_TABLE_SIZE);
+        let limit = self.max.unwrap_or(u32::MAX).min(limit);
         let size = before.checked_add(by).filter(|&size| size <= limit)?;
         self.elements.try_reserve(by as usize).ok()?;
         self.elements.resize(size as usize, value);

@@ -61,11 +61,11 @@ impl<'a> Runner<'a> {
         match directive {
             Module(text) => {
                 self.instances.remove(&None);
-                let (name, module) = (text.name(), self.load(text)?);
+                let (name, module) = (text.name(), load(self.engine, text)?);
                 self.instantiate(name, &module)
             }
             ModuleDefinition(text) => {
-                let (name, module) = (text.name(), self.load(text)?);
+                let (name, module) = (text.name(), load(self.engine, text)?);
                 self.definitions.extend([(key(name), module.clone()), (None, module)]);
                 Ok(())
             }
@@ -94,8 +94,14 @@ impl<'a> Runner<'a> {
             AssertExhaustion { call, message, .. } => {
                 expect(self.invoke(call), message, |error| error.trap() == Some(Trap::FrameBudget))
             }
+            AssertException { exec, .. } => expect(self.execute(exec), "an exception", |error| {
+                error.kind() == ErrorKind::Exception
+            }),
             AssertInvalid { module, message, .. } | AssertMalformed { module, message, .. } => {
-                expect(self.load(module), message, |error| error.kind() == ErrorKind::Load)
+                // Scripts for WebAssembly 2.0 say so where they expect what multi-memory has lifted.
+                let is_lifted = ["multiple memories", "zero byte expected"].contains(&message);
+                let engine = Engine::new(self.engine.config.clone().multi_memory(!is_lifted));
+                expect(load(&engine, module), message, |error| error.kind() == ErrorKind::Load)
             }
             AssertUnlinkable { module, message, .. } => {
                 let outcome = self.execute(WastExecute::Wat(module));
@@ -103,11 +109,6 @@ impl<'a> Runner<'a> {
             }
             _ => Err(failure("this directive is not supported")),
         }
-    }
-
-    fn load(&self, mut text: QuoteWat<'_>) -> Result<Module> {
-        let bytes = text.encode().map_err(|error| Error::new(ErrorKind::Load, error.message()))?;
-        Module::from_image(self.engine, bytes)
     }
 
     fn instantiate(&mut self, name: Option<Id<'a>>, module: &Module) -> Result<()> {
@@ -124,7 +125,7 @@ impl<'a> Runner<'a> {
         match action {
             WastExecute::Invoke(call) => self.invoke(call),
             WastExecute::Wat(text) => {
-                let module = self.load(QuoteWat::Wat(text))?;
+                let module = load(self.engine, QuoteWat::Wat(text))?;
                 self.linker.instantiate(&mut self.store, &module).map(|_| Vec::new())
             }
             WastExecute::Get { module, global, .. } => {
@@ -164,7 +165,10 @@ impl<'a> Runner<'a> {
             (Val::F32(value), WastRetCore::F32(pattern)) => f32_matches(value.to_bits(), pattern),
             (Val::F64(value), WastRetCore::F64(pattern)) => f64_matches(value.to_bits(), pattern),
             (_, WastRetCore::RefNull(Some(heap))) => null(*heap) == Some(value),
-            (Val::FuncRef(None) | Val::ExternRef(None), WastRetCore::RefNull(None)) => true,
+            (
+                Val::FuncRef(None) | Val::ExternRef(None) | Val::ExnRef(None),
+                WastRetCore::RefNull(None),
+            ) => true,
             (Val::FuncRef(Some(_)), WastRetCore::RefFunc(_)) => true,
             (Val::ExternRef(Some(value)), WastRetCore::RefExtern(expected)) => {
                 expected.is_none_or(|id| value.data(&self.store).downcast_ref() == Some(&id))
@@ -202,6 +206,11 @@ fn spectest(store: &mut Store<()>) -> Result<Linker<()>> {
     Ok(linker)
 }
 
+fn load(engine: &Engine, mut text: QuoteWat<'_>) -> Result<Module> {
+    let bytes = text.encode().map_err(|error| Error::new(ErrorKind::Load, error.message()))?;
+    Module::from_image(engine, bytes)
+}
+
 fn key(name: Option<Id<'_>>) -> Option<&str> {
     name.map(|id| id.name())
 }
@@ -223,6 +232,7 @@ fn null(heap: HeapType<'_>) -> Option<Val> {
     match heap {
         HeapType::Abstract { ty: AbstractHeapType::Func, .. } => Some(Val::FuncRef(None)),
         HeapType::Abstract { ty: AbstractHeapType::Extern, .. } => Some(Val::ExternRef(None)),
+        HeapType::Abstract { ty: AbstractHeapType::Exn, .. } => Some(Val::ExnRef(None)),
         _ => None,
     }
 }

@@ -76,6 +76,11 @@ impl Records {
         }
     }
 
+    /// The offset in bytes of the record that starts with a step.
+    pub fn offset_of(&self, step: u32) -> u32 {
+        self.offsets[step as usize]
+    }
+
     /// Whatever the step, its fields are some of its words in the order 1, 2, 3, 0. Writing each
     /// and moving on only if it is wanted takes no branches, which would be hard to predict.
     #[inline(always)]

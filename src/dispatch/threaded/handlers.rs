@@ -214,6 +214,17 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     }
 
     #[inline(always)]
+    fn use_memory(&mut self, memory: MemoryView) {
+        self.0.registers.memory = memory;
+    }
+
+    #[inline(always)]
+    unsafe fn save_pins(&mut self) {
+        let Registers { pin0, pin1, .. } = self.0.registers;
+        self.context().pins = [(pin0.0, pin0.1), (pin1.0, pin1.1)];
+    }
+
+    #[inline(always)]
     unsafe fn context(&mut self) -> &mut Context {
         &mut *self.0.registers.context.get()
     }
@@ -284,6 +295,7 @@ pub fn leave() -> Ip {
 /// Runs from the record at `ip`, which finds `result` in the accumulator.
 #[inline]
 pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
+    let [pin0, pin1] = context.pins.map(|(single, double)| Floats(single, double));
     linkage::run(Registers {
         ip,
         frame,
@@ -291,7 +303,7 @@ pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u6
         context: linkage::ContextPointer::new(context),
         accumulator: result.unwrap_or(0),
         float_accumulator: Floats::default(),
-        pin0: Floats::default(),
-        pin1: Floats::default(),
+        pin0,
+        pin1,
     })
 }

@@ -48,6 +48,7 @@ impl Lowered {
                 has_loops |= target <= index;
             }
         }
+        function.landings().for_each(|landing| self.targets[landing as usize] = true);
         let regions =
             if levers.pins && has_loops && has_floats { regions(function) } else { Vec::new() };
         let mut lowering = Lowering {
@@ -172,7 +173,9 @@ impl Lowering<'_> {
             self.produce(pattern, words, ty);
         } else {
             self.push(pattern, words);
-            if op.shape().has_target() {
+            if op == Op::Fuel {
+                self.accumulators = [Held::NOTHING; 3];
+            } else if op.shape().has_target() {
                 // Whatever is on the operand stack may be wanted where the branch leads.
                 self.accumulators.iter_mut().for_each(|held| held.producer = Held::WRITTEN);
             }

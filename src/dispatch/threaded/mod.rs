@@ -56,11 +56,14 @@ pub struct Builder {
 
 impl Builder {
     /// The records of a function, as 32-bit words, and its sites.
-    pub fn build(&mut self, function: &Function, levers: Levers) -> (&[u32], &[Site]) {
+    pub fn build(&mut self, function: &mut Function, levers: Levers) -> (&[u32], &[Site]) {
         self.lowered.lower(function, levers);
         let longest = if levers.superinstructions { catalogue::MAX_STEPS } else { 1 };
         let handlers = self.cover.find(&handlers::CATALOGUE, &self.lowered.choices, longest);
         self.records.emit(function, &self.lowered, handlers);
+        for catch in &mut function.handlers.catches {
+            catch.landing = self.records.offset_of(self.lowered.arrival(0, catch.landing));
+        }
         (&self.records.words, &self.records.sites)
     }
 }

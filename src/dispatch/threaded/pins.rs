@@ -46,7 +46,7 @@ struct Usage {
 
 /// The regions of a function, in order.
 pub fn regions(function: &Function) -> Vec<Region> {
-    let mut regions = innermost_loops(&function.code);
+    let mut regions = innermost_loops(function);
     regions.retain_mut(|region| {
         region.pins = choose(function, &function.code[region.code.clone()]);
         !region.pins.is_empty()
@@ -54,11 +54,14 @@ pub fn regions(function: &Function) -> Vec<Region> {
     regions
 }
 
-fn innermost_loops(code: &[Instr]) -> Vec<Region> {
+fn innermost_loops(function: &Function) -> Vec<Region> {
+    // The jumps on which exceptions land come last, and close no loop.
+    let (code, landings) =
+        (&function.code, function.landings().min().map_or(usize::MAX, |at| at as usize));
     let branches =
         || (0..).zip(code).filter_map(|(at, instr)| Some((at, instr.target()? as usize)));
     let mut loops: Vec<Region> = Vec::new();
-    for (at, target) in branches().filter(|&(at, target)| target <= at) {
+    for (at, target) in branches().filter(|&(at, target)| target <= at && at < landings) {
         match loops.last_mut() {
             Some(last) if last.code.start == target => last.code.end = at + 1,
             Some(last) if last.code.end > target => {}

@@ -3,10 +3,10 @@
 //! It goes by opcode bytes, since the instruction table is keyed by them: a row there is all that
 //! a new arithmetic or memory instruction needs.
 
-use wasmparser::{BinaryReader, HeapType};
+use wasmparser::{BinaryReader, Catch, HeapType};
 
 use super::{FEATURES, unsupported, val_type};
-use crate::image::{CodeSink, Declarations, ImageError, Label};
+use crate::image::{CatchClause, CodeSink, Declarations, ImageError, Label};
 use crate::isa::{Op, Shape, ValType};
 
 /// The opcodes that have no row in the instruction table.
@@ -17,6 +17,8 @@ mod opcode {
     pub const LOOP: u8 = 0x03;
     pub const IF: u8 = 0x04;
     pub const ELSE: u8 = 0x05;
+    pub const THROW: u8 = 0x08;
+    pub const THROW_REF: u8 = 0x0A;
     pub const END: u8 = 0x0B;
     pub const BR: u8 = 0x0C;
     pub const BR_IF: u8 = 0x0D;
@@ -24,9 +26,12 @@ mod opcode {
     pub const RETURN: u8 = 0x0F;
     pub const CALL: u8 = 0x10;
     pub const CALL_INDIRECT: u8 = 0x11;
+    pub const RETURN_CALL: u8 = 0x12;
+    pub const RETURN_CALL_INDIRECT: u8 = 0x13;
     pub const DROP: u8 = 0x1A;
     pub const SELECT: u8 = 0x1B;
     pub const TYPED_SELECT: u8 = 0x1C;
+    pub const TRY_TABLE: u8 = 0x1F;
     pub const LOCAL_GET: u8 = 0x20;
     pub const LOCAL_SET: u8 = 0x21;
     pub const LOCAL_TEE: u8 = 0x22;
@@ -44,11 +49,15 @@ mod opcode {
 /// The block type byte that stands for no parameters and no results, as a signed LEB128.
 const EMPTY_BLOCK: i64 = -0x40;
 
+/// The bit of an alignment which says that the index of a memory follows.
+const HAS_MEMORY_INDEX: u32 = 1 << 6;
+
 /// A block that has been entered and not yet ended.
 struct Block<'a> {
     /// Where a branch to the block goes: a loop's start, or any other block's end.
     label: Label,
     is_loop: bool,
+    is_try: bool,
     targeted: bool,
     /// Where an `if` goes when its condition is zero, until that place is reached.
     otherwise: Option<Label>,
@@ -136,6 +145,24 @@ impl<'a, S: CodeSink> Body<'a, S> {
                 let type_id = self.type_ids[reader.read_var_u32()? as usize];
                 sink.call_indirect(type_id, reader.read_var_u32()?);
             }
+            opcode::RETURN_CALL => {
+                sink.tail_call(reader.read_var_u32()?, None);
+                self.reachable = false;
+            }
+            opcode::RETURN_CALL_INDIRECT => {
+                let type_id = self.type_ids[reader.read_var_u32()? as usize];
+                sink.tail_call(type_id, Some(reader.read_var_u32()?));
+                self.reachable = false;
+            }
+            opcode::THROW => {
+                sink.throw(reader.read_var_u32()?);
+                self.reachable = false;
+            }
+            opcode::THROW_REF => {
+                sink.throw_ref();
+                self.reachable = false;
+            }
+            opcode::TRY_TABLE => self.enter_try()?,
             opcode::BLOCK => {
                 let (params, results) = self.block_type()?;
                 self.enter(params, results, false);
@@ -177,18 +204,23 @@ impl<'a, S: CodeSink> Body<'a, S> {
             Op::from_code(code).ok_or_else(|| unsupported(format_args!("opcode {code:#x}")))?;
         match op.shape() {
             Shape::Load | Shape::Store => {
-                let _alignment = self.reader.read_var_u32()?;
-                self.sink.access(op, self.reader.read_var_u64()? as u32);
+                let has_index = self.reader.read_var_u32()? & HAS_MEMORY_INDEX != 0;
+                let memory = if has_index { self.reader.read_var_u32()? } else { 0 };
+                let offset = self.reader.read_var_u64()? as u32;
+                self.sink.in_memory(memory, |sink| sink.access(op, offset));
+            }
+            Shape::MemorySize => {
+                self.sink.in_memory(self.reader.read_var_u32()?, |sink| sink.operation(op))
             }
             Shape::Service => {
                 let indices = self.indices(op)?;
                 self.sink.service(op, indices);
             }
-            Shape::Bulk | Shape::MemorySize => {
-                // They name memories, and there is only one.
-                self.indices(op)?;
-                self.sink.operation(op);
-            }
+            Shape::Bulk => match self.indices(op)? {
+                [0, 0] => self.sink.operation(op),
+                memories if op == Op::MemoryCopy => self.sink.service(Op::MemoryCopyAny, memories),
+                memories => self.sink.service(Op::MemoryFillAny, memories),
+            },
             _ => self.sink.operation(op),
         }
         Ok(())
@@ -222,6 +254,7 @@ impl<'a, S: CodeSink> Body<'a, S> {
         self.blocks.push(Block {
             label,
             is_loop,
+            is_try: false,
             targeted: false,
             otherwise: None,
             params,
@@ -236,6 +269,24 @@ impl<'a, S: CodeSink> Body<'a, S> {
         self.sink.jump_if(otherwise, false);
         self.enter(params, results, false);
         self.innermost().otherwise = Some(otherwise);
+        Ok(())
+    }
+
+    fn enter_try(&mut self) -> Result<(), ImageError> {
+        let (params, results) = self.block_type()?;
+        let mut clauses = Vec::new();
+        for _ in 0..self.reader.read_var_u32()? {
+            let (tag, with_reference, depth) = match self.reader.read()? {
+                Catch::One { tag, label } => (Some(tag), false, label),
+                Catch::OneRef { tag, label } => (Some(tag), true, label),
+                Catch::All { label } => (None, false, label),
+                Catch::AllRef { label } => (None, true, label),
+            };
+            clauses.push(CatchClause { tag, with_reference, label: self.label_at(depth) });
+        }
+        self.enter(params, results, false);
+        self.innermost().is_try = true;
+        self.sink.try_begin(&clauses, true);
         Ok(())
     }
 
@@ -260,6 +311,9 @@ impl<'a, S: CodeSink> Body<'a, S> {
         // fall into the empty second one.
         self.bind_otherwise();
         let block = self.blocks.pop().expect("validated nesting");
+        if block.is_try {
+            self.sink.try_end();
+        }
         if block.targeted && !block.is_loop {
             self.sink.bind(block.label, block.results);
             self.reachable = true;
@@ -307,7 +361,7 @@ impl<'a, S: CodeSink> Body<'a, S> {
             match self.reader.clone().read_u8()? {
                 opcode::ELSE | opcode::END if depth == 0 => return Ok(()),
                 opcode::END => depth -= 1,
-                opcode::BLOCK | opcode::LOOP | opcode::IF => depth += 1,
+                opcode::BLOCK | opcode::LOOP | opcode::IF | opcode::TRY_TABLE => depth += 1,
                 _ => {}
             }
             self.reader.visit_operator(&mut Skip)?;

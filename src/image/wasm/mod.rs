@@ -20,7 +20,12 @@ use crate::isa::ValType;
 pub const MAGIC: &[u8] = b"\0asm";
 
 /// What modules may use. The validator refuses everything else by name.
-const FEATURES: WasmFeatures = WasmFeatures::WASM2.difference(WasmFeatures::SIMD);
+const FEATURES: WasmFeatures = WasmFeatures::WASM2
+    .difference(WasmFeatures::SIMD)
+    .union(WasmFeatures::EXCEPTIONS)
+    .union(WasmFeatures::EXTENDED_CONST)
+    .union(WasmFeatures::MULTI_MEMORY)
+    .union(WasmFeatures::TAIL_CALL);
 
 impl From<wasmparser::Error> for ImageError {
     fn from(error: wasmparser::Error) -> Self {
@@ -32,6 +37,7 @@ impl From<wasmparser::Error> for ImageError {
 /// Where the functions of a module are, and what it takes to validate them.
 #[derive(Default)]
 pub struct Functions {
+    features: WasmFeatures,
     /// The index of the first function that has a body.
     first: u32,
     bodies: Vec<Range<u32>>,
@@ -95,9 +101,10 @@ impl Functions {
     ) -> Result<FuncValidatorAllocations, ImageError> {
         let resources = self.resources.as_ref().expect("a module with bodies has resources");
         let ty = resources.type_index_of_function(func).expect("every body has a function");
-        let mut validator = FuncToValidate { resources, index: func, ty, features: FEATURES }
+        let mut validator = FuncToValidate { resources, index: func, ty, features: self.features }
             .into_validator(allocations);
-        let mut reader = BinaryReader::new_features(code, self.body(func).start as u64, FEATURES);
+        let mut reader =
+            BinaryReader::new_features(code, self.body(func).start as u64, self.features);
         validator.read_locals(&mut reader)?;
         while !reader.eof() {
             reader.visit_operator(&mut validator.visitor(reader.original_position()))??;
@@ -128,6 +135,7 @@ fn val_type(ty: wasmparser::ValType) -> Result<ValType, ImageError> {
         wasmparser::ValType::F64 => ValType::F64,
         wasmparser::ValType::FUNCREF => ValType::FuncRef,
         wasmparser::ValType::EXTERNREF => ValType::ExternRef,
+        wasmparser::ValType::EXNREF => ValType::ExnRef,
         other => return Err(unsupported(format_args!("the type {other}"))),
     })
 }

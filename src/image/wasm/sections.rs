@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use wasmparser::{
     BinaryReader, Chunk, ConstExpr, DataKind, DataSectionReader, ElementItems, ElementKind,
-    ExternalKind, Operator, Parser, Payload, TypeRef, ValidPayload, Validator,
+    ExternalKind, Operator, Parser, Payload, TypeRef, ValidPayload, Validator, WasmFeatures,
 };
 
 use super::{FEATURES, Functions, unsupported, val_type};
@@ -20,13 +21,16 @@ const DATA_SECTION: u8 = 11;
 const MAX_DATA_SEGMENTS: u32 = 100_000;
 
 /// Reads everything but the function bodies, which are only located.
-pub fn read(bytes: &[u8]) -> Result<(Declarations, Functions), ImageError> {
+pub fn read(bytes: &[u8], multi_memory: bool) -> Result<(Declarations, Functions), ImageError> {
     // The validator and `Module::declare` must see the same declarations even if the file changes.
     let head = bytes[..declarations_end(bytes)].to_vec();
+    let mut features = FEATURES;
+    features.set(WasmFeatures::MULTI_MEMORY, multi_memory);
     let mut parser = Parser::new(0);
-    parser.set_features(FEATURES);
-    let mut validator = Validator::new_with_features(FEATURES);
+    parser.set_features(features);
+    let mut validator = Validator::new_with_features(features);
     let mut module = Module::default();
+    module.functions.features = features;
     let mut offset = 0;
     loop {
         let copied = offset < head.len();
@@ -105,11 +109,17 @@ impl Module {
                     declared.memories.push(memory_type(memory?));
                 }
             }
+            Payload::TagSection(section) => {
+                for tag in section {
+                    declared.tags.push(self.functions.type_ids[tag?.func_type_idx as usize]);
+                }
+            }
             Payload::GlobalSection(section) => {
                 for global in section {
                     let global = global?;
                     declared.globals.push(global_type(global.ty)?);
-                    declared.global_values.push(constant(&global.init_expr)?);
+                    let value = constant(&global.init_expr, declared)?;
+                    declared.global_values.push(value);
                 }
             }
             Payload::ExportSection(section) => {
@@ -122,7 +132,8 @@ impl Module {
             Payload::StartSection { func, .. } => declared.start = Some(func),
             Payload::ElementSection(section) => {
                 for element in section {
-                    declared.elements.push(element_segment(element?)?);
+                    let segment = element_segment(element?, declared)?;
+                    declared.elements.push(segment);
                 }
             }
             other => self.locate(other)?,
@@ -174,6 +185,11 @@ impl Module {
             TypeRef::Global(ty) => {
                 push(&mut declared.globals, ExternKind::Global, global_type(ty)?)
             }
+            TypeRef::Tag(ty) => push(
+                &mut declared.tags,
+                ExternKind::Tag,
+                self.functions.type_ids[ty.func_type_idx as usize],
+            ),
             other => return Err(unsupported(format_args!("the import {other:?}"))),
         };
         let (module, name) = (import.module.to_owned(), import.name.to_owned());
@@ -182,17 +198,12 @@ impl Module {
     }
 
     /// This is a second read of mapped bytes, so it checks again what instantiation relies on.
-    fn data_segment(&self, data: wasmparser::Data<'_>) -> Result<DataSegment, ImageError> {
+    fn data_segment(&mut self, data: wasmparser::Data<'_>) -> Result<DataSegment, ImageError> {
         let placement = match data.kind {
             DataKind::Passive => Placement::Passive,
             DataKind::Active { memory_index, offset_expr } => {
-                let offset = constant(&offset_expr)?;
-                let known = match offset {
-                    Constant::Bits(_) => true,
-                    Constant::Global(index) => index < self.declarations.imported_globals(),
-                    Constant::Func(_) => false,
-                };
-                if !known || memory_index as usize >= self.declarations.memories.len() {
+                let offset = constant(&offset_expr, &mut self.declarations)?;
+                if memory_index as usize >= self.declarations.memories.len() {
                     return Err(file_changed());
                 }
                 Placement::Active { target: memory_index, offset }
@@ -239,25 +250,48 @@ fn file_changed() -> ImageError {
     ImageError("the file changed while it was being read".into())
 }
 
-fn element_segment(element: wasmparser::Element<'_>) -> Result<ElementSegment, ImageError> {
+fn element_segment(
+    element: wasmparser::Element<'_>,
+    declared: &mut Declarations,
+) -> Result<ElementSegment, ImageError> {
     let placement = match element.kind {
         ElementKind::Passive => Placement::Passive,
         ElementKind::Declared => Placement::Declared,
-        ElementKind::Active { table_index, offset_expr } => {
-            Placement::Active { target: table_index.unwrap_or(0), offset: constant(&offset_expr)? }
-        }
+        ElementKind::Active { table_index, offset_expr } => Placement::Active {
+            target: table_index.unwrap_or(0),
+            offset: constant(&offset_expr, declared)?,
+        },
     };
     let items: Result<_, ImageError> = match element.items {
         ElementItems::Functions(funcs) => {
             funcs.into_iter().map(|f| Ok(Constant::Func(f?))).collect()
         }
-        ElementItems::Expressions(_, items) => items.into_iter().map(|e| constant(&e?)).collect(),
+        ElementItems::Expressions(_, items) => {
+            items.into_iter().map(|e| constant(&e?, declared)).collect()
+        }
     };
     Ok(ElementSegment { placement, items: items? })
 }
 
-fn constant(expression: &ConstExpr<'_>) -> Result<Constant, ImageError> {
-    Ok(match expression.get_operators_reader().read()? {
+fn constant(
+    expression: &ConstExpr<'_>,
+    declared: &mut Declarations,
+) -> Result<Constant, ImageError> {
+    let mut terms = SmallVec::<[Term; 1]>::new();
+    let mut reader = expression.get_operators_reader();
+    while !reader.is_end_then_eof() {
+        terms.push(term(reader.read()?)?);
+    }
+    if let [Term::Value(value)] = terms[..] {
+        return Ok(value);
+    }
+    declared.expressions.push(terms.into_vec());
+    Ok(Constant::Expression(declared.expressions.len() as u32 - 1))
+}
+
+/// Arithmetic on an `i32` is done in 64 bits, of which the upper half is then ignored.
+fn term(operator: Operator<'_>) -> Result<Term, ImageError> {
+    Ok(Term::Value(match operator {
         Operator::I32Const { value } => Constant::Bits((value as u32).into()),
         Operator::I64Const { value } => Constant::Bits(value as u64),
         Operator::F32Const { value } => Constant::Bits(value.bits().into()),
@@ -265,8 +299,11 @@ fn constant(expression: &ConstExpr<'_>) -> Result<Constant, ImageError> {
         Operator::RefNull { .. } => Constant::Bits(0),
         Operator::RefFunc { function_index } => Constant::Func(function_index),
         Operator::GlobalGet { global_index } => Constant::Global(global_index),
+        Operator::I32Add | Operator::I64Add => return Ok(Term::Apply(u64::wrapping_add)),
+        Operator::I32Sub | Operator::I64Sub => return Ok(Term::Apply(u64::wrapping_sub)),
+        Operator::I32Mul | Operator::I64Mul => return Ok(Term::Apply(u64::wrapping_mul)),
         other => return Err(unsupported(format_args!("{other:?} in a constant"))),
-    })
+    }))
 }
 
 fn func_type(ty: &wasmparser::FuncType) -> Result<FuncType, ImageError> {
@@ -300,6 +337,7 @@ fn extern_kind(kind: ExternalKind) -> Result<ExternKind, ImageError> {
         ExternalKind::Table => ExternKind::Table,
         ExternalKind::Memory => ExternKind::Memory,
         ExternalKind::Global => ExternKind::Global,
+        ExternalKind::Tag => ExternKind::Tag,
         other => return Err(unsupported(format_args!("exporting a {other:?}"))),
     })
 }
