@@ -40,7 +40,8 @@ impl Build {
             return Err(Error::usage(about(output, &problem)).into());
         }
         let image = frontend::compile(language, name, &source)?;
-        let image = Image::load(Bytes::Owned(image), false).map_err(|error| about(name, &error))?;
+        let image = Image::load(Bytes::Owned(image), Default::default())
+            .map_err(|error| about(name, &error))?;
         write_atomically(&self.output, image.bytes()).map_err(|error| about(output, &error))?;
         Ok(0)
     }
