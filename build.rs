@@ -18,7 +18,7 @@ const LIST: &str = "src/dispatch/threaded/superinstructions.txt";
 /// How many modules the handlers are spread over, to be compiled in parallel.
 const PARTS: usize = 4;
 
-/// An unoptimised build takes one in this many of the learned handlers: it is slow anyway, and all
+/// An unoptimised build takes one in this many of the superinstructions: it is slow anyway, and all
 /// of them would triple its compile time.
 const UNOPTIMISED_STRIDE: usize = 16;
 
@@ -28,8 +28,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     if makes_tail_calls() {
         println!("cargo::rustc-cfg=tail_calls");
     }
-    let stride = if env::var("OPT_LEVEL")? == "0" { UNOPTIMISED_STRIDE } else { 1 };
-    let tables = Tables::new(parse_list(&fs::read_to_string(LIST)?)?.into_iter().step_by(stride));
+    let mut learned = parse_list(&fs::read_to_string(LIST)?)?;
+    if env::var("OPT_LEVEL")? == "0" {
+        let mut number = 0;
+        learned.retain(|steps| {
+            number += 1;
+            steps.len() == 1 || number % UNOPTIMISED_STRIDE == 0
+        });
+    }
+    let tables = Tables::new(learned);
     fs::write(env::var("OUT_DIR")? + "/handlers.rs", handlers(&tables)?)?;
     Ok(())
 }

@@ -59,7 +59,9 @@ pub(super) struct Running<'a, T> {
     /// A host function has the store by `&mut`, and so could exchange it for another.
     id: StoreId,
     driver: Driver,
+    /// The number of crossings, and of calls under way, before this one.
     crossings: usize,
+    depth: u32,
     /// A share in the host functions, so that they outlive the store if one of them drops it.
     callbacks: Option<Arc<Vec<HostCallback<T>>>>,
 }
@@ -70,7 +72,7 @@ impl<T> Drop for Running<'_, T> {
         if self.store.id == self.id {
             self.store.inner.stack.top = self.driver.base;
             self.store.inner.stack.crossings.truncate(self.crossings);
-            self.store.depth -= 1;
+            self.store.depth = self.depth;
         }
     }
 }
@@ -100,7 +102,11 @@ impl<T> Store<T> {
     fn too_deep(&self) -> Error {
         let (trap, limit) = (Trap::FrameBudget, self.config.max_reentry);
         if self.depth < limit {
-            return trap.into();
+            let budget = self.inner.stack.budget();
+            return Error::trap_with(
+                trap,
+                &format!("the arguments do not fit the frame budget of {budget}"),
+            );
         }
         Error::trap_with(trap, &format!("over {limit} nested calls from the host"))
     }
@@ -125,9 +131,10 @@ impl<'a, T> Running<'a, T> {
         {
             return Err(store.too_deep());
         }
+        let depth = store.depth;
         store.depth += 1;
         let driver = Driver { backend: store.config.backend, base };
-        Ok(Self { id: store.id, store, driver, crossings, callbacks: None })
+        Ok(Self { id: store.id, store, driver, crossings, depth, callbacks: None })
     }
 
     /// Calls `func` on the arguments that are in place, and gives its result if it has just one.
@@ -184,12 +191,21 @@ impl<'a, T> Running<'a, T> {
             stale => stale.insert(Arc::clone(&self.store.callbacks)),
         };
         let outcome = callbacks[func as usize](Caller { store: self.store, instance }, slots);
-        self.id.check(self.store.id).and(outcome)
+        self.check_store().and(outcome)
+    }
+
+    /// Fails if a host function has exchanged the store, or put it back with another call's frames.
+    #[inline(always)]
+    fn check_store(&self) -> Result<()> {
+        if self.store.id == self.id && self.store.depth == self.depth + 1 {
+            return Ok(());
+        }
+        Err(Error::usage("a host function took the store away during a call"))
     }
 
     #[cold]
     fn host_failed(&mut self, error: Error, call: HostCall) -> Result<HostOutcome, Stop> {
-        self.id.check(self.store.id)?;
+        self.check_store()?;
         // An error with a backtrace comes from a guest that the host function called in turn.
         let is_own = error.backtrace().is_none();
         Err(match error.kind() {

@@ -44,7 +44,12 @@ impl Module {
     ) -> Result<Self> {
         let image = frontend::compile(language, name, text.as_ref())
             .map_err(|report| Error::new(ErrorKind::Load, report))?;
-        Self::from_image(engine, image).map_err(|error| in_file(name, error))
+        Self::from_image(engine, image).map_err(|error| {
+            match frontend::explain(language, name, text.as_ref()) {
+                Some(report) => Error::new(ErrorKind::Load, report),
+                None => in_file(name, error),
+            }
+        })
     }
 
     /// Maps an image, or compiles a source file in the language of its extension.

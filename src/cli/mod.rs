@@ -67,7 +67,8 @@ fn report(error: &(dyn std::error::Error + 'static)) -> u8 {
         return 0;
     }
     let (label, status) = match ours.map(Error::kind) {
-        Some(ErrorKind::Exit(status)) => return status as u8,
+        // Only the low byte gets through, and a failure must not look like success.
+        Some(ErrorKind::Exit(status)) => return (status as u8).max(u8::from(status != 0)),
         Some(ErrorKind::Trap(_) | ErrorKind::Exception | ErrorKind::Host) => ("trap", TRAPPED),
         Some(ErrorKind::Usage) => ("error", BAD_USAGE),
         _ => ("error", FAILED),

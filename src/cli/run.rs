@@ -59,7 +59,9 @@ fn call_entry(
     let instance = linker.instantiate(store, module)?;
 
     // A WASI reactor must be initialised before any other export is called.
-    if let Some(initialize) = instance.get_func(store, "_initialize") {
+    if let Some(initialize) = instance.get_func(store, "_initialize")
+        && options.invoke.as_deref() != Some("_initialize")
+    {
         initialize.call(store, &[], &mut [])?;
     }
     let (name, func) = match &options.invoke {

@@ -41,3 +41,10 @@ pub fn compile(language: Language, name: &str, bytes: &[u8]) -> Result<Vec<u8>, 
     }
     .map_err(|diagnostic| source.render(&diagnostic))
 }
+
+/// For a source whose image does not verify, the error as it is to be printed, if the front end can
+/// say where it comes from.
+pub fn explain(language: Language, name: &str, bytes: &[u8]) -> Option<String> {
+    let source = Source::new(name, bytes).ok().filter(|_| language == Language::Wat)?;
+    Some(source.render(&wat::explain(source.text)?))
+}

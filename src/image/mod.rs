@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub use bytes::Bytes;
 pub use declarations::*;
 pub use sink::{CatchClause, CodeSink, Label};
+pub use wasm::{Flaw, first_flaw};
 
 /// The most values that a function's operand stack may hold.
 pub const MAX_STACK: u32 = 1_000_000;
@@ -193,7 +194,7 @@ impl Image {
     }
 
     fn in_function(&self, func: u32, error: ImageError) -> ImageError {
-        ImageError(format!("in function {}: {error}", self.function_name(func)))
+        ImageError(format!("in {}: {error}", self.function_name(func)))
     }
 }
 

@@ -40,9 +40,6 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn push_local(&mut self, ty: ValType, slot: Slot) {
         self.alias_floor = self.alias_floor.min(self.stack.len());
-        if self.stack.len() - self.alias_floor >= ALIAS_WINDOW {
-            self.settle_aliases_below(self.stack.len());
-        }
         self.push(ty, Operand::Slot(slot));
     }
 
@@ -109,9 +106,17 @@ impl Builder<'_> {
         self.alias_floor = self.alias_floor.max(height);
     }
 
+    #[inline(always)]
+    fn keep_window(&mut self) {
+        if self.stack.len() > self.alias_floor + ALIAS_WINDOW {
+            self.settle_aliases_below(self.stack.len());
+        }
+    }
+
     /// Settles the entries that refer to `local`, whose value is about to change.
     #[inline(always)]
     pub(super) fn settle_aliases_of(&mut self, local: Slot) {
+        self.keep_window();
         for position in self.alias_floor..self.stack.len() {
             if self.stack[position].place == Operand::Slot(local) {
                 self.settle(position);

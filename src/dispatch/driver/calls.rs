@@ -68,7 +68,9 @@ impl Driver {
         let Owner::Guest(instance) = callee.owner() else {
             return Ok(Err(HostCall::new(store, func, stop, request)));
         };
-        let ip = self.prepare(store, instance, func, frame, Some(stop))?;
+        // As the walker names calls, so that a backtrace sees a recursion as one run.
+        let site = Position { ip: request.resume.offset(-1), ..stop };
+        let ip = self.prepare(store, instance, func, frame, Some(site))?;
         if instance == stop.instance {
             let header = Header { return_to: request.resume, distance: request.slot, func };
             store.stack.set_header(frame, header);

@@ -203,7 +203,7 @@ impl Lowering<'_> {
             self.accumulators[bank(ty)] = Held { slot, producer };
         }
         self.push(Pattern { places: pattern.places | TO_SLOT, ..pattern }, words);
-        if let Some(&pin) = self.pins.iter().find(|pin| pin.slot == slot) {
+        if let Some(pin) = self.pin_of(slot, ty) {
             self.set_pin(pin, FROM_ACCUMULATOR);
         }
     }
@@ -220,7 +220,7 @@ impl Lowering<'_> {
             self.spare_write(held.producer as usize);
             return FROM_ACCUMULATOR;
         }
-        let pin = self.pins.iter().find(|pin| pin.slot == slot);
+        let pin = self.pin_of(slot, instr.op.operand_type(index));
         Self::places(held, slot) | pin.map_or(0, |pin| pin.place.bit(0))
     }
 
@@ -242,6 +242,11 @@ impl Lowering<'_> {
             self.out.steps.pop();
             self.accumulators[0] = Held::NOTHING;
         }
+    }
+
+    #[inline(always)]
+    fn pin_of(&self, slot: Slot, ty: ValType) -> Option<Pin> {
+        self.pins.iter().copied().find(|pin| pin.slot == slot && pin.ty == ty)
     }
 
     fn load_pins(&mut self) {

@@ -119,14 +119,15 @@ fn choose(function: &Function, code: &[Instr]) -> Vec<Pin> {
         }
         calls += i32::from(instr.op.shape().clobbers_registers());
     }
-    uses.sort_by_key(|&(slot, ..)| slot);
+    // A return may put a value of another type where an argument was.
+    uses.sort_by_key(|&(slot, ty, _)| (slot, bank(ty)));
 
     let score = |uses: &[(Slot, ValType, Usage)]| {
         let reads: i32 = uses.iter().map(|(.., usage)| usage.reads).sum();
         let carried = reads > 0 && uses.iter().any(|(.., usage)| usage.written);
         (reads * READ + i32::from(carried) * CARRIED - calls * RELOAD, uses[0].0, uses[0].1)
     };
-    let mut ranked = Vec::from_iter(uses.chunk_by(|a, b| a.0 == b.0).map(score));
+    let mut ranked = Vec::from_iter(uses.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(score));
     ranked.retain(|&(score, ..)| score >= WORTHWHILE);
     ranked.sort_by_key(|&(score, ..)| -score);
 

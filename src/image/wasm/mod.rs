@@ -1,6 +1,7 @@
 //! WebAssembly modules as images. `wasmparser` does all the validation.
 
 mod body;
+mod flaw;
 mod sections;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use wasmparser::{
     ValidatorResources, WasmFeatures, WasmModuleResources,
 };
 
+pub use flaw::{Flaw, first_flaw};
 pub use sections::read;
 
 use super::{CodeSink, Declarations, ImageError, MAX_STACK, Origin, printable};
