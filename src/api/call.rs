@@ -133,6 +133,7 @@ impl<'a, T> Running<'a, T> {
         }
         let depth = store.depth;
         store.depth += 1;
+        store.inner.epoch += 1;
         let driver = Driver { backend: store.config.backend, base };
         Ok(Self { id: store.id, store, driver, crossings, depth, callbacks: None })
     }

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::store::StoreId;
 use super::{Caller, Error, IntoFunc, Result, Store, TypedFunc, Val, WasmTypes};
 use crate::isa::{FuncType, ValType};
-use crate::runtime::{FuncRef, HostSignature};
+use crate::runtime::FuncRef;
 
-/// Takes its arguments from the stack at the given offset, and leaves results of its type there.
+/// Takes its arguments from the stack at the given offset, and leaves results of its type there,
+/// zero-extended.
 pub(super) type HostCallback<T> = Arc<dyn Fn(Caller<'_, T>, usize) -> Result<()> + Send + Sync>;
 
 /// A host function that belongs to no store yet.
@@ -43,7 +44,7 @@ impl<T> HostFunc<T> {
     }
 
     pub(super) fn add_to(&self, store: &mut Store<T>) -> Func {
-        store.inner.host_funcs.push(HostSignature::new(Arc::clone(&self.ty)));
+        store.inner.host_types.push(Arc::clone(&self.ty));
         Arc::make_mut(&mut store.callbacks).push(Arc::clone(&self.callback));
         Func { store: store.id, func: FuncRef::host(store.callbacks.len() as u32 - 1) }
     }

@@ -139,7 +139,7 @@ impl Paused {
         inner.unpark(&self.ticket);
         // A call that waits for results owes nothing, so one that fails here leaves nothing behind.
         if let Wait::ForResults(call) = self.wait {
-            let ty = &inner.host_funcs[call.func as usize].ty;
+            let ty = &inner.host_types[call.func as usize];
             write_values(results, ty.results(), inner.stack.from(call.slots), id)?;
         }
         let outcome = running.resume(self.wait);

@@ -2,12 +2,13 @@
 //!
 //! # Contract
 //!
-//! A context is refreshed from a store each time the loop is entered, and the store is not touched until
+//! A context is refreshed from a store whenever the store's epoch has changed or the driver has done
+//! anything but call the host, and the store is not touched until
 //! the loop exits, so its pointers are valid throughout. The code that runs with it belongs to the
 //! context's instance, so the verified indices in that code are in range.
 #![allow(unsafe_code)]
 
-use std::ptr::{null, null_mut};
+use std::ptr::{null, null_mut, slice_from_raw_parts};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::program::Entry;
@@ -104,9 +105,9 @@ impl Context {
         self.entries = instance.program.entries.as_ptr();
         self.store_globals = store.globals.as_mut_ptr();
         self.own_globals = self.store_globals.wrapping_add(instance.first_own_global as usize);
-        let table =
-            instance.tables.first().map(|&table| &store.tables[table as usize].elements[..]);
-        self.table = table.unwrap_or_default();
+        let table = instance.tables.first().map(|&table| &store.tables[table as usize].elements);
+        self.table =
+            table.map_or(&[], |elements| slice_from_raw_parts(elements.as_ptr(), elements.len()));
         let memory =
             instance.memories.first().map(|&memory| store.memories[memory as usize].view());
         self.memory = memory.unwrap_or(MemoryView::ABSENT);

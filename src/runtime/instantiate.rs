@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::services::init_table;
 use super::store::Instance;
-use super::{Extern, InstanceId, Program, Store};
+use super::{Extern, InstanceId, Owner, PAGE_SIZE, Program, Store};
 use crate::image::*;
 use crate::isa::numeric::span;
 use crate::isa::{FuncType, Trap};
@@ -25,10 +25,12 @@ pub fn instantiate(
     program: &Arc<Program>,
     imports: &[Extern],
 ) -> Result<InstanceId, InstantiateError> {
+    store.epoch += 1;
     let declared = &program.image.declarations;
     let mut instance = Instance {
         program: Arc::clone(program),
         imported_funcs: Vec::with_capacity(declared.imported_functions as usize),
+        host_imports: Vec::with_capacity(declared.imported_functions as usize),
         tables: Vec::new(),
         memories: Vec::new(),
         tags: Vec::new(),
@@ -74,7 +76,11 @@ fn bind_imports(
             ));
         }
         match item {
-            Extern::Func(func) => instance.imported_funcs.push(func),
+            Extern::Func(func) => {
+                instance.imported_funcs.push(func);
+                let is_host = matches!(func.owner(), Owner::Host);
+                instance.host_imports.push(is_host.then(|| store.host_target(func.index())));
+            }
             Extern::Table(table) => instance.tables.push(table),
             Extern::Memory(memory) => instance.memories.push(memory),
             Extern::Tag(tag) => instance.tags.push(tag),
@@ -117,6 +123,7 @@ fn copy_segments(store: &mut Store, id: InstanceId, declared: &Declarations) -> 
             store.instances[id.0 as usize].elements[index] = Vec::new();
         }
     }
+    prefault_data(store, id, declared);
     for (index, segment) in declared.data.iter().enumerate() {
         if let Placement::Active { target, offset } = segment.placement {
             let (start, instance) =
@@ -132,6 +139,22 @@ fn copy_segments(store: &mut Store, id: InstanceId, declared: &Declarations) -> 
         }
     }
     Ok(())
+}
+
+/// Maps in one go the part of the first memory that data segments are about to fill, if they fill
+/// most of it.
+fn prefault_data(store: &Store, id: InstanceId, declared: &Declarations) {
+    let (mut start, mut end, mut filled) = (usize::MAX, 0, 0);
+    for DataSegment { placement, bytes } in &declared.data {
+        if let Placement::Active { target: 0, offset: Constant::Bits(offset) } = *placement {
+            start = start.min(offset as usize);
+            end = end.max((offset as usize).saturating_add(bytes.len()));
+            filled += bytes.len();
+        }
+    }
+    if filled > PAGE_SIZE as usize && end - start < 4 * filled {
+        store.memories[store.instance(id).memories[0] as usize].expect_writes(start..end);
+    }
 }
 
 /// The offsets of data segments are read from the mapping after they were validated, so this takes

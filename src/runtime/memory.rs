@@ -3,8 +3,7 @@
 //! # Contract
 //!
 //! A [`MemoryView`] is valid until its memory grows or is dropped, and while no reference to the
-//! contents exists. Growth happens only outside the dispatch loop, which takes a fresh view each
-//! time it is entered.
+//! contents exists. Growth happens only outside the dispatch loop, which then takes a fresh view.
 #![allow(unsafe_code)]
 
 use std::io;
@@ -22,9 +21,69 @@ const MAX_PAGES: u32 = 1 << 16;
 /// Growth by more bytes than this is left to fault in as it is used.
 const PREFAULT_LIMIT: usize = 4 << 20;
 
+/// Up to this size, clearing bytes from the allocator is quicker than mapping new pages.
+const HEAP_LIMIT: usize = 128 << 10;
+
+enum Storage {
+    Heap(Vec<u8>),
+    Mapped(MmapMut),
+}
+
+impl Storage {
+    fn zeroed(size: usize) -> io::Result<Self> {
+        Ok(if size <= HEAP_LIMIT {
+            Self::Heap(vec![0; size])
+        } else {
+            Self::Mapped(MmapMut::map_anon(size)?)
+        })
+    }
+
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            Self::Mapped(mapping) => mapping,
+        }
+    }
+
+    /// The first byte, by a pointer that slices of the contents do not invalidate.
+    #[inline]
+    fn base(&mut self) -> *mut u8 {
+        match self {
+            Self::Heap(bytes) => bytes.as_mut_ptr(),
+            Self::Mapped(mapping) => mapping.as_mut_ptr(),
+        }
+    }
+
+    /// Grows to `size` bytes, keeping the first `used`.
+    fn resize(&mut self, size: usize, used: usize) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        if let Self::Mapped(mapping) = self {
+            // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
+            return unsafe { mapping.remap(size, memmap2::RemapOptions::new().may_move(true)) };
+        }
+        let mut larger = MmapMut::map_anon(size)?;
+        larger[..used].copy_from_slice(&self.bytes()[..used]);
+        *self = Self::Mapped(larger);
+        Ok(())
+    }
+
+    /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    fn prefault(&self, range: Range<usize>) {
+        #[cfg(target_os = "linux")]
+        if let Self::Mapped(mapping) = self
+            && !range.is_empty()
+        {
+            // Only a hint: an older kernel refuses it, and nothing is lost.
+            let _ = mapping.advise_range(memmap2::Advice::PopulateWrite, range.start, range.len());
+        }
+    }
+}
+
 pub struct LinearMemory {
     /// The contents, and untouched room to grow.
-    mapping: MmapMut,
+    storage: Storage,
     len: usize,
     max_pages: Option<u32>,
 }
@@ -36,7 +95,7 @@ impl LinearMemory {
             return Err(io::Error::other(format!("no memory has {} pages", ty.pages)));
         }
         let len = byte_len(min)?;
-        Ok(Self { mapping: MmapMut::map_anon(len.max(1))?, len, max_pages: max })
+        Ok(Self { storage: Storage::zeroed(len)?, len, max_pages: max })
     }
 
     pub fn ty(&self) -> MemoryType {
@@ -52,58 +111,39 @@ impl LinearMemory {
         let before = self.pages();
         let pages = before.checked_add(by).filter(|&n| n <= self.max_pages.unwrap_or(MAX_PAGES))?;
         let len = byte_len(pages).ok()?;
-        if len > self.mapping.len() {
+        if len > self.storage.bytes().len() {
             // Room to spare is only address space, and keeps growth in small steps linear.
-            let roomy = self.remap(len.max(self.len.saturating_mul(2)));
-            roomy.or_else(|_| self.remap(len)).ok()?;
+            let roomy = self.storage.resize(len.max(self.len.saturating_mul(2)), self.len);
+            roomy.or_else(|_| self.storage.resize(len, self.len)).ok()?;
         }
         let added = self.len..len;
         self.len = len;
         // An allocator that asks for a little more is about to use it.
         if added.len() <= PREFAULT_LIMIT {
-            self.prefault(added);
+            self.storage.prefault(added);
         }
         Some(before)
     }
 
+    /// Says that the bytes of `range` are about to be written.
+    pub fn expect_writes(&self, range: Range<usize>) {
+        self.storage.prefault(range.start..range.end.min(self.len));
+    }
+
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.mapping[..self.len]
+        &self.storage.bytes()[..self.len]
     }
 
     #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.mapping[..self.len]
+        // SAFETY: the view is fresh, and the slice borrows the memory.
+        unsafe { self.view().bytes() }
     }
 
     #[inline]
     pub fn view(&mut self) -> MemoryView {
-        MemoryView { base: self.mapping.as_mut_ptr(), len: self.len as u64 }
-    }
-
-    /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
-    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-    pub fn prefault(&self, range: Range<usize>) {
-        #[cfg(target_os = "linux")]
-        if range.end <= self.len && !range.is_empty() {
-            // Only a hint: an older kernel refuses it, and nothing is lost.
-            let _ =
-                self.mapping.advise_range(memmap2::Advice::PopulateWrite, range.start, range.len());
-        }
-    }
-
-    #[cfg(target_os = "linux")]
-    fn remap(&mut self, size: usize) -> io::Result<()> {
-        // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
-        unsafe { self.mapping.remap(size, memmap2::RemapOptions::new().may_move(true)) }
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn remap(&mut self, size: usize) -> io::Result<()> {
-        let mut mapping = MmapMut::map_anon(size)?;
-        mapping[..self.len].copy_from_slice(self.bytes());
-        self.mapping = mapping;
-        Ok(())
+        MemoryView { base: self.storage.base(), len: self.len as u64 }
     }
 }
 

@@ -30,5 +30,5 @@ pub use program::{Program, Site};
 pub use sampler::Sampler;
 pub use services::serve;
 pub use stack::{MAX_FRAME_BUDGET, Position, Stack};
-pub use store::{Extern, FuncRef, HostSignature, InstanceId, Owner, Store};
+pub use store::{Extern, FuncRef, HostTarget, InstanceId, Owner, Store};
 pub use table::Table;

@@ -8,7 +8,7 @@ use super::exceptions::Exceptions;
 use super::meter::Quota;
 use super::{Counts, LinearMemory, Meter, PAGE_SIZE, Program, Sampler, Stack, Table};
 use crate::image::{Export, ExternKind, GlobalType, MemoryType, TableType};
-use crate::isa::{FuncType, ValType};
+use crate::isa::FuncType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InstanceId(pub u32);
@@ -78,6 +78,8 @@ pub enum Extern {
 pub struct Instance {
     pub program: Arc<Program>,
     pub imported_funcs: Vec<FuncRef>,
+    /// The same again, for those that are host functions.
+    pub host_imports: Vec<Option<HostTarget>>,
     pub tables: Vec<u32>,
     pub memories: Vec<u32>,
     pub tags: Vec<u32>,
@@ -110,17 +112,12 @@ impl Instance {
     }
 }
 
-/// What the driver needs to know of a host function.
-pub struct HostSignature {
-    pub ty: Arc<FuncType>,
-    pub shared_bytes: usize,
-    pub result: Option<ValType>,
-}
-
-impl HostSignature {
-    pub fn new(ty: Arc<FuncType>) -> Self {
-        Self { shared_bytes: 8 * ty.shared_slots(), result: ty.single_result(), ty }
-    }
+/// What the driver needs to know to call a host function.
+#[derive(Clone, Copy)]
+pub struct HostTarget {
+    pub func: u32,
+    pub shared_bytes: u32,
+    pub has_single_result: bool,
 }
 
 /// The state of a paused call.
@@ -139,8 +136,10 @@ pub struct Store {
     pub global_types: Vec<GlobalType>,
     pub tags: Vec<FuncType>,
     pub exceptions: Exceptions,
-    /// The functions themselves are kept by the public API.
-    pub host_funcs: Vec<HostSignature>,
+    /// The signature of each host function. The functions are kept by the public API.
+    pub host_types: Vec<Arc<FuncType>>,
+    /// Changes whenever the host does something that may move what a `Context` points to.
+    pub epoch: u64,
     pub meter: Meter,
     pub quota: Quota,
     pub max_table_size: u32,
@@ -162,7 +161,8 @@ impl Store {
             global_types: Vec::new(),
             tags: Vec::new(),
             exceptions: Exceptions::default(),
-            host_funcs: Vec::new(),
+            host_types: Vec::new(),
+            epoch: 0,
             meter: Meter::default(),
             quota: Quota(max_memory),
             max_table_size,
@@ -184,12 +184,22 @@ impl Store {
             Owner::Guest(id) => {
                 self.instance(id).program.image.declarations.func_type(func.index())
             }
-            Owner::Host => &self.host_funcs[func.index() as usize].ty,
+            Owner::Host => &self.host_types[func.index() as usize],
             Owner::Nobody => unreachable!("a null function has no type"),
         }
     }
 
+    pub fn host_target(&self, func: u32) -> HostTarget {
+        let ty = &self.host_types[func as usize];
+        HostTarget {
+            func,
+            shared_bytes: 8 * ty.layout().shared,
+            has_single_result: ty.single_result().is_some(),
+        }
+    }
+
     pub fn add_global(&mut self, ty: GlobalType, bits: u64) -> u32 {
+        self.epoch += 1;
         self.global_types.push(ty);
         push(&mut self.globals, bits)
     }
@@ -221,6 +231,7 @@ impl Store {
 
     /// Adds pages, and gives the size before; or nothing if the memory cannot be so large.
     pub fn grow_memory(&mut self, memory: u32, by: u32) -> Option<u32> {
+        self.epoch += 1;
         let bytes = u64::from(by) * PAGE_SIZE;
         let before =
             self.quota.allows(bytes).then(|| self.memories[memory as usize].grow(by))??;
@@ -229,6 +240,7 @@ impl Store {
 
     /// Adds elements, and gives the size before; or nothing if the table cannot be so large.
     pub fn grow_table(&mut self, table: u32, by: u32, value: u64) -> Option<u32> {
+        self.epoch += 1;
         let (bytes, table) = (8 * u64::from(by), &mut self.tables[table as usize]);
         let before =
             self.quota.allows(bytes).then(|| table.grow(by, value, self.max_table_size))??;
@@ -236,6 +248,7 @@ impl Store {
     }
 
     fn claim(&mut self, bytes: u64, what: &str) -> Result<(), String> {
+        self.epoch += 1;
         let left = self.quota.0;
         self.quota
             .take(bytes)

@@ -3,8 +3,10 @@
 use super::{Driver, Fault, Outcome, Resumption, fault};
 use crate::dispatch::execute::ANY_TYPE;
 use crate::dispatch::{Dispatch, array, threaded};
-use crate::isa::{Trap, ValType};
-use crate::runtime::{FuncRef, Header, InstanceId, Ip, Owner, Position, Request, Store};
+use crate::isa::Trap;
+use crate::runtime::{
+    Exit, FuncRef, Header, HostTarget, InstanceId, Ip, Owner, Position, Request, Store,
+};
 
 /// A guest's call to a host function.
 #[derive(Clone, Copy, Debug)]
@@ -16,16 +18,16 @@ pub struct HostCall {
     pub(super) top: usize,
     /// Where the guest goes on.
     pub caller: Position,
-    /// The type of the result, if there is exactly one.
-    result: Option<ValType>,
+    has_single_result: bool,
 }
 
 impl HostCall {
     #[inline(always)]
-    fn new(store: &Store, func: u32, stop: Position, request: Request) -> Self {
-        let (host, top) = (&store.host_funcs[func as usize], stop.frame + request.slot as usize);
-        let caller = Position { ip: request.resume, ..stop };
-        Self { func, slots: top - host.shared_bytes, top, caller, result: host.result }
+    fn new(target: HostTarget, stop: Position, request: &Request) -> Self {
+        let HostTarget { func, shared_bytes, has_single_result } = target;
+        let (top, caller) =
+            (stop.frame + request.slot as usize, Position { ip: request.resume, ..stop });
+        Self { func, slots: top - shared_bytes as usize, top, caller, has_single_result }
     }
 
     /// The call instruction.
@@ -37,17 +39,19 @@ impl HostCall {
     /// Where to go on once the results are in place.
     #[inline(always)]
     pub fn returned(&self, store: &Store) -> Resumption {
-        let result = self.result.map(|ty| ty.trim(store.stack.slots[self.slots / 8]));
+        let result = self.has_single_result.then(|| store.stack.slots[self.slots / 8]);
         Resumption { at: self.caller, result }
     }
 }
 
-/// The call that a request stands for, if it is a direct one to an imported host function.
+/// The call that an exit stands for, if it is a direct one to an imported host function.
 #[inline(always)]
-pub fn to_import(store: &Store, stop: Position, request: Request) -> Option<HostCall> {
-    let import = store.instance(stop.instance).imported_funcs.get(request.value as u32 as usize)?;
-    let is_host = request.index == ANY_TYPE && matches!(import.owner(), Owner::Host);
-    is_host.then(|| HostCall::new(store, import.index(), stop, request))
+pub fn to_import(store: &Store, exit: Exit, stop: Position, request: &Request) -> Option<HostCall> {
+    if !matches!(exit, Exit::Call) || request.index != ANY_TYPE {
+        return None;
+    }
+    let target = store.instance(stop.instance).host_imports.get(request.value as u32 as usize)?;
+    Some(HostCall::new((*target)?, stop, request))
 }
 
 /// Where to go on when a function has returned to another instance.
@@ -66,7 +70,7 @@ impl Driver {
         let callee = callee(store, stop, request)?;
         let (func, frame) = (callee.index(), stop.frame + request.slot as usize);
         let Owner::Guest(instance) = callee.owner() else {
-            return Ok(Err(HostCall::new(store, func, stop, request)));
+            return Ok(Err(HostCall::new(store.host_target(func), stop, &request)));
         };
         // As the walker names calls, so that a backtrace sees a recursion as one run.
         let site = Position { ip: request.resume.offset(-1), ..stop };

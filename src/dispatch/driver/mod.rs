@@ -21,9 +21,7 @@ pub use limits::Suspended;
 use super::{Backend, Dispatch, array, threaded};
 use crate::image::ImageError;
 use crate::isa::{Op, Trap};
-use crate::runtime::{
-    Backtrace, Context, Exit, Frame, InstanceId, Ip, Position, Request, Store, serve,
-};
+use crate::runtime::{Backtrace, Context, Exit, Frame, InstanceId, Ip, Position, Store, serve};
 
 /// Why a call does not return.
 #[derive(Debug)]
@@ -103,39 +101,38 @@ impl Driver {
     pub fn run<H: Host>(self, host: &mut H, mut next: Resumption) -> Result<u64, H::Error> {
         let mut context = Context::new(host.store());
         loop {
-            let store = host.store();
             if self.backend.probes.metered {
-                next = self.checkpoint(store, next)?;
+                next = self.checkpoint(host.store(), next)?;
             }
-            let (exit, stop) = self.enter(store, &mut context, next);
-            let request = context.request;
-            // The two common cases come first, and stay out of the large function for the rest.
-            let call = match exit {
-                Exit::Call => calls::to_import(store, stop, request),
-                Exit::Leave => match store.stack.crossings.pop().flatten() {
-                    None => return Ok(request.value),
-                    Some(caller) => {
-                        next = calls::leave(store, stop, caller, request.value);
-                        continue;
-                    }
-                },
-                Exit::Fuel => {
-                    store.stack.pins = context.pins;
-                    None
+            let mut frame = context.refresh(host.store(), next.at);
+            // Calls to imported host functions go round here, for as long as nothing moves.
+            let (exit, stop) = loop {
+                let store = host.store();
+                let exit = self.enter(store, &mut context, (next.at.ip, frame), next.result);
+                frame = context.stop.1;
+                let stop =
+                    Position { ip: context.stop.0, frame: store.stack.offset_of(frame), ..next.at };
+                let Some(call) = calls::to_import(store, exit, stop, &context.request) else {
+                    break (Some(exit), stop);
+                };
+                let epoch = store.epoch;
+                next = self.call_host(host, call)?;
+                if host.store().epoch != epoch || self.backend.probes.metered {
+                    break (None, stop);
                 }
-                _ => None,
             };
-            let call = match call {
-                Some(call) => call,
-                None => match self.handle(store, exit, stop, request)? {
-                    Ok(resumption) => {
-                        next = resumption;
-                        continue;
-                    }
-                    Err(call) => call,
+            let store = host.store();
+            next = match exit {
+                None => continue,
+                Some(Exit::Leave) => match store.stack.crossings.pop().flatten() {
+                    None => return Ok(context.request.value),
+                    Some(caller) => calls::leave(store, stop, caller, context.request.value),
+                },
+                Some(exit) => match self.handle(store, exit, stop, &context)? {
+                    Ok(resumption) => resumption,
+                    Err(call) => self.call_host(host, call)?,
                 },
             };
-            next = self.call_host(host, call)?;
         }
     }
 
@@ -159,8 +156,9 @@ impl Driver {
         store: &mut Store,
         exit: Exit,
         stop: Position,
-        request: Request,
+        context: &Context,
     ) -> Outcome<Result<Resumption, HostCall>> {
+        let request = context.request;
         let after = Position { ip: request.resume, ..stop };
         let operands = stop.frame + request.slot as usize;
         let indices = [request.index, request.value as u32];
@@ -181,7 +179,10 @@ impl Driver {
                     .start_bulk(stop.instance, op, [0, 0], operands)
                     .map_err(|trap| trapped(store, trap))?;
             }
-            Exit::Fuel => store.meter.owe(request.value),
+            Exit::Fuel => {
+                store.meter.owe(request.value);
+                store.stack.pins = context.pins;
+            }
             Exit::Sample => store.sample(stop, request.index as usize),
             Exit::Leave => unreachable!("the caller deals with returns"),
         }
@@ -192,26 +193,30 @@ impl Driver {
         Ok(Ok(after.into()))
     }
 
-    /// Runs the back end's loop until it exits, and gives why and where.
+    /// Runs the back end's loop until it exits.
     #[inline(always)]
-    fn enter(self, store: &mut Store, context: &mut Context, next: Resumption) -> (Exit, Position) {
-        let Resumption { at, result } = next;
-        let frame = context.refresh(store, at);
-        // SAFETY: by the module's contract `at` is in this back end's code and has its frame, and
+    fn enter(
+        self,
+        store: &mut Store,
+        context: &mut Context,
+        (ip, frame): (Ip, Frame),
+        result: Option<u64>,
+    ) -> Exit {
+        // SAFETY: by the module's contract `ip` is in this back end's code and has its frame, and
         // `store` is borrowed until the loop exits.
         let exit = unsafe {
             match self.backend.dispatch {
-                Dispatch::Threaded => threaded::run(context, at.ip, frame, result),
-                _ => self.run_array(store, context, (at.ip, frame), result),
+                Dispatch::Threaded => threaded::run(context, ip, frame, result),
+                _ => self.run_array(store, context, (ip, frame), result),
             }
         };
         store.meter.slice = context.fuel;
-        let (ip, frame) = context.stop;
-        (exit, Position { ip, frame: store.stack.offset_of(frame), ..at })
+        exit
     }
 
     /// # Safety
     /// As for [`array::run_match`].
+    #[inline(never)]
     unsafe fn run_array(
         self,
         store: &mut Store,

@@ -22,6 +22,8 @@ pub fn throw_ref(store: &mut Store, at: Position, operand: usize) -> Outcome<Res
 
 /// Throws the exception that a host function has passed on.
 pub fn rethrow(store: &mut Store, at: Position) -> Outcome<Resumption> {
+    // The call goes on in another frame.
+    store.epoch += 1;
     let exception = store.exceptions.uncaught.take().expect("the host saw one");
     unwind(store, at, exception)
 }
