@@ -307,3 +307,7 @@ pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u6
         pin1,
     })
 }
+
+#[cfg(test)]
+#[path = "handler_tests.rs"]
+mod tests;
