@@ -1,17 +1,18 @@
-//! No `.wasm` or `.vmi` image makes the loader or the predecoder panic, crash or hang.
+//! No `.wasm` or `.vmi` image makes the machine panic, crash or hang.
 #![no_main]
 
-mod predecode;
+mod run;
 
-use vmfast::{Config, Engine, Module};
+use vmfast::Module;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let image = with_true_header(bytes.to_vec());
-    let loads = |config: &Config| {
-        let module = Module::from_image(&Engine::new(config), image.clone());
-        module.map(|module| predecode::exports(config, &module)).is_ok()
+    let loads = |lazy| {
+        let engine = run::engine(lazy);
+        let module = Module::from_image(&engine, image.clone());
+        module.map(|module| run::exports(&engine, &module)).is_ok()
     };
-    let (eagerly, lazily) = (loads(&Config::new()), loads(Config::new().lazy(true)));
+    let (eagerly, lazily) = (loads(false), loads(true));
     assert!(lazily || !eagerly);
 });
 

@@ -75,11 +75,12 @@ impl Function {
 }
 
 /// Verifies and predecodes a function that `image` defines.
+#[cfg(feature = "cli")]
 pub fn predecode(image: &Image, func: u32) -> Result<Function, ImageError> {
     predecode_into(image, func, Function::default())
 }
 
-/// Like [`predecode`], in the buffers of a function that is no longer needed.
+/// Verifies and predecodes a function, in the buffers of a function that is no longer needed.
 pub fn predecode_into(image: &Image, func: u32, spent: Function) -> Result<Function, ImageError> {
     let mut builder = builder::Builder::new(&image.declarations, spent);
     image.read_function(func, &mut builder)?;

@@ -26,6 +26,7 @@ impl Counts {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn pairs(&self) -> impl Iterator<Item = ((Op, Op), u64)> {
         let all = Op::ALL.iter().flat_map(|&first| Op::ALL.iter().map(move |&next| (first, next)));
         all.zip(self.pairs.iter().copied()).filter(|&(_, count)| count > 0)

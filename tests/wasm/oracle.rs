@@ -14,13 +14,13 @@ const FUEL: u32 = 2000;
 const ROUNDS: usize = 2;
 
 /// What modules may use. wasmi is left out for those that may use exceptions, which it lacks.
-fn proposals(_choices: &mut Rng) -> wasm_smith::Config {
+fn proposals(choices: &mut Rng) -> wasm_smith::Config {
     wasm_smith::Config {
         simd_enabled: false,
-        tail_call_enabled: false,
-        extended_const_enabled: false,
-        exceptions_enabled: false,
-        max_memories: 1,
+        tail_call_enabled: choices.bool(),
+        extended_const_enabled: true,
+        exceptions_enabled: choices.u8(..4) == 0,
+        max_memories: choices.usize(1..=2),
 
         compact_imports_enabled: false,
         gc_enabled: false,
@@ -134,6 +134,7 @@ fn on_vmfast(engine: &Engine, wasm: &[u8], mut rng: Rng) -> Behaviour {
         Val::F64(value) => value.to_bits().into(),
         Val::FuncRef(value) => value.is_some().into(),
         Val::ExternRef(value) => value.is_some().into(),
+        Val::ExnRef(value) => value.is_some().into(),
         _ => unimplemented!("{value:?}"),
     };
     let mut value = |&ty: &ValType| match (ty, argument(&mut rng)) {

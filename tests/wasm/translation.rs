@@ -375,7 +375,6 @@ fn blocks_nest_deeply() {
 }
 
 #[test]
-#[ignore = "predecoding it takes quadratic time"]
 fn locals_are_written_above_a_tall_stack() {
     // Searching the whole stack for each write would take many minutes.
     const HEIGHT: usize = 100_000;

@@ -11,7 +11,7 @@ use super::*;
 use crate::dispatch::threaded::catalogue::build::{Sequence, Tables, parse_list};
 use crate::dispatch::threaded::catalogue::{MAX_STEPS, bank};
 use crate::isa::{Op, Shape, ValType};
-use crate::runtime::{FuncRef, Header, InstanceId};
+use crate::runtime::{FuncRef, Header, InstanceId, Position};
 use crate::{Engine, Global, GlobalType, Instance, Module, Store, Val};
 
 const TRIALS: usize = if cfg!(tail_calls) { 200 } else { 24 };
@@ -20,10 +20,12 @@ const TRIALS: usize = if cfg!(tail_calls) { 200 } else { 24 };
 const MODULE: &str = r#"(module
     (import "" "" (global (mut i64)))
     (global (mut i64) (i64.const 0)) (global (mut i64) (i64.const 0))
+    (memory 1)
     (table funcref (elem 0 0 0))
     (func (export "callee") (result i64) (i64.const 77)))"#;
 const INSTANCE: InstanceId = InstanceId(0);
 const MEMORY_WORDS: usize = 32;
+const FUEL: u64 = 10;
 
 // The frame, in slots. Steps name few slots, so that they often name the same one.
 const NAMED: std::ops::Range<usize> = 2..8;
@@ -159,6 +161,12 @@ impl Code {
             Shape::CopySlots => self.words.extend([pair(), pair(), 2]),
             Shape::ZeroSlots => self.words.extend([pair(), 2]),
             Shape::Service => self.words.extend([pair(), rng.u32(..), rng.u32(..)]),
+            // The callee takes the place of the test's frame, and returns where that would.
+            shape if shape.is_tail_call() => {
+                self.words.extend([0, offset(SLOTS), offset(0).wrapping_sub(8)])
+            }
+            Shape::UseMemory | Shape::Sample => self.words.push(0),
+            Shape::Fuel => self.words.push(rng.u32(..2 * FUEL as u32)),
             shape => panic!("say here what the parameters of {shape:?} may be"),
         }
     }
@@ -279,7 +287,10 @@ impl Trial {
         let return_to = at(RETURNED * Code::PROBE_SIZE);
         store.stack.set_header(0, Header { return_to, distance: 0, func: 0 });
         store.globals.copy_from_slice(&self.memory[..3]);
-        let (mut context, frame) = Context::new(store, INSTANCE, at(code.entry), 0);
+        let mut context = Context::new(store);
+        let frame =
+            context.refresh(store, Position { instance: INSTANCE, ip: at(code.entry), frame: 0 });
+        context.fuel = FUEL;
         context.memory =
             MemoryView { base: memory.as_mut_ptr().cast(), len: size_of_val(&memory) as u64 };
         // SAFETY: the records name only slots, globals and functions that exist, and every way
@@ -289,7 +300,10 @@ impl Trial {
         let end = arrival.map(|arrival| End::Way(arrival.way)).unwrap_or_else(|| {
             let site = code.sites.iter().find(|site| at(site.0) == context.stop.0);
             let request = context.request;
-            if matches!(exit, Exit::Call | Exit::Service(_)) {
+            if matches!(
+                exit,
+                Exit::Call | Exit::TailCall | Exit::Service(_) | Exit::Bulk(_) | Exit::Fuel
+            ) {
                 assert_eq!(request.resume, at(code.record), "it would resume elsewhere");
             }
             let request = (request.slot, request.index, request.value);
