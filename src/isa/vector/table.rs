@@ -1,0 +1,258 @@
+//! The rows of the instruction table that work on vectors.
+
+/// Hands the rows `$scalar`, and then these, to the macro `$apply`.
+#[rustfmt::skip]
+macro_rules! with_vector_rows { ($apply:ident $($scalar:tt)*) => { $apply! {
+    $($scalar)*
+
+    // Memory. A load or store of one lane is a scalar one, and a replacement or an extraction.
+    V128Load        "v128.load"         [0xFD00] Load<V128>(Address) -> V128 = identity;
+    V128Load8x8S    "v128.load8x8_s"    [0xFD01] Load<u64>(Address) -> V128 = widen::<i8>;
+    V128Load8x8U    "v128.load8x8_u"    [0xFD02] Load<u64>(Address) -> V128 = widen::<u8>;
+    V128Load16x4S   "v128.load16x4_s"   [0xFD03] Load<u64>(Address) -> V128 = widen::<i16>;
+    V128Load16x4U   "v128.load16x4_u"   [0xFD04] Load<u64>(Address) -> V128 = widen::<u16>;
+    V128Load32x2S   "v128.load32x2_s"   [0xFD05] Load<u64>(Address) -> V128 = widen::<i32>;
+    V128Load32x2U   "v128.load32x2_u"   [0xFD06] Load<u64>(Address) -> V128 = widen::<u32>;
+    V128Load8Splat  "v128.load8_splat"  [0xFD07] Load<u8>(Address) -> V128 = splat;
+    V128Load16Splat "v128.load16_splat" [0xFD08] Load<u16>(Address) -> V128 = splat;
+    V128Load32Splat "v128.load32_splat" [0xFD09] Load<u32>(Address) -> V128 = splat;
+    V128Load64Splat "v128.load64_splat" [0xFD0A] Load<u64>(Address) -> V128 = splat;
+    V128Store       "v128.store"        [0xFD0B] Store<V128>(Address, V128) = identity;
+    V128Load32Zero  "v128.load32_zero"  [0xFD5C] Load<u32>(Address) -> V128 = alone;
+    V128Load64Zero  "v128.load64_zero"  [0xFD5D] Load<u64>(Address) -> V128 = alone;
+
+    // Moving lanes.
+    I8x16Shuffle      "i8x16.shuffle"        [0xFD0D] Ternary(V128, V128, V128) -> V128 = shuffle;
+    I8x16Swizzle      "i8x16.swizzle"        [0xFD0E] Binary(V128, V128) -> V128 = swizzle;
+    I8x16Splat        "i8x16.splat"          [0xFD0F] Unary(u32) -> V128 = |a| splat(a as u8);
+    I16x8Splat        "i16x8.splat"          [0xFD10] Unary(u32) -> V128 = |a| splat(a as u16);
+    I32x4Splat        "i32x4.splat"          [0xFD11] Unary(u32) -> V128 = splat;
+    I64x2Splat        "i64x2.splat"          [0xFD12] Unary(u64) -> V128 = splat;
+    F32x4Splat        "f32x4.splat"          [0xFD13] Unary(f32) -> V128 = splat;
+    F64x2Splat        "f64x2.splat"          [0xFD14] Unary(f64) -> V128 = splat;
+    I8x16ExtractLaneS "i8x16.extract_lane_s" [0xFD15] Binary(V128, u32) -> i32 = extract::<i8, _>;
+    I8x16ExtractLaneU "i8x16.extract_lane_u" [0xFD16] Binary(V128, u32) -> u32 = extract::<u8, _>;
+    I8x16ReplaceLane  "i8x16.replace_lane"   [0xFD17] Ternary(V128, u32, u32) -> V128 = |a, b, lane| replace(a, b as u8, lane);
+    I16x8ExtractLaneS "i16x8.extract_lane_s" [0xFD18] Binary(V128, u32) -> i32 = extract::<i16, _>;
+    I16x8ExtractLaneU "i16x8.extract_lane_u" [0xFD19] Binary(V128, u32) -> u32 = extract::<u16, _>;
+    I16x8ReplaceLane  "i16x8.replace_lane"   [0xFD1A] Ternary(V128, u32, u32) -> V128 = |a, b, lane| replace(a, b as u16, lane);
+    I32x4ExtractLane  "i32x4.extract_lane"   [0xFD1B] Binary(V128, u32) -> u32 = extract::<u32, _>;
+    I32x4ReplaceLane  "i32x4.replace_lane"   [0xFD1C] Ternary(V128, u32, u32) -> V128 = replace;
+    I64x2ExtractLane  "i64x2.extract_lane"   [0xFD1D] Binary(V128, u32) -> u64 = extract::<u64, _>;
+    I64x2ReplaceLane  "i64x2.replace_lane"   [0xFD1E] Ternary(V128, u64, u32) -> V128 = replace;
+    F32x4ExtractLane  "f32x4.extract_lane"   [0xFD1F] Binary(V128, u32) -> f32 = extract::<f32, _>;
+    F32x4ReplaceLane  "f32x4.replace_lane"   [0xFD20] Ternary(V128, f32, u32) -> V128 = replace;
+    F64x2ExtractLane  "f64x2.extract_lane"   [0xFD21] Binary(V128, u32) -> f64 = extract::<f64, _>;
+    F64x2ReplaceLane  "f64x2.replace_lane"   [0xFD22] Ternary(V128, f64, u32) -> V128 = replace;
+
+    // Comparisons.
+    I8x16Eq  "i8x16.eq"   [0xFD23] Binary(V128, V128) -> V128 = compare(eq::<i8>);
+    I8x16Ne  "i8x16.ne"   [0xFD24] Binary(V128, V128) -> V128 = compare(ne::<i8>);
+    I8x16LtS "i8x16.lt_s" [0xFD25] Binary(V128, V128) -> V128 = compare(lt::<i8>);
+    I8x16LtU "i8x16.lt_u" [0xFD26] Binary(V128, V128) -> V128 = compare(lt::<u8>);
+    I8x16GtS "i8x16.gt_s" [0xFD27] Binary(V128, V128) -> V128 = compare(gt::<i8>);
+    I8x16GtU "i8x16.gt_u" [0xFD28] Binary(V128, V128) -> V128 = compare(gt::<u8>);
+    I8x16LeS "i8x16.le_s" [0xFD29] Binary(V128, V128) -> V128 = compare(le::<i8>);
+    I8x16LeU "i8x16.le_u" [0xFD2A] Binary(V128, V128) -> V128 = compare(le::<u8>);
+    I8x16GeS "i8x16.ge_s" [0xFD2B] Binary(V128, V128) -> V128 = compare(ge::<i8>);
+    I8x16GeU "i8x16.ge_u" [0xFD2C] Binary(V128, V128) -> V128 = compare(ge::<u8>);
+    I16x8Eq  "i16x8.eq"   [0xFD2D] Binary(V128, V128) -> V128 = compare(eq::<i16>);
+    I16x8Ne  "i16x8.ne"   [0xFD2E] Binary(V128, V128) -> V128 = compare(ne::<i16>);
+    I16x8LtS "i16x8.lt_s" [0xFD2F] Binary(V128, V128) -> V128 = compare(lt::<i16>);
+    I16x8LtU "i16x8.lt_u" [0xFD30] Binary(V128, V128) -> V128 = compare(lt::<u16>);
+    I16x8GtS "i16x8.gt_s" [0xFD31] Binary(V128, V128) -> V128 = compare(gt::<i16>);
+    I16x8GtU "i16x8.gt_u" [0xFD32] Binary(V128, V128) -> V128 = compare(gt::<u16>);
+    I16x8LeS "i16x8.le_s" [0xFD33] Binary(V128, V128) -> V128 = compare(le::<i16>);
+    I16x8LeU "i16x8.le_u" [0xFD34] Binary(V128, V128) -> V128 = compare(le::<u16>);
+    I16x8GeS "i16x8.ge_s" [0xFD35] Binary(V128, V128) -> V128 = compare(ge::<i16>);
+    I16x8GeU "i16x8.ge_u" [0xFD36] Binary(V128, V128) -> V128 = compare(ge::<u16>);
+    I32x4Eq  "i32x4.eq"   [0xFD37] Binary(V128, V128) -> V128 = compare(eq::<i32>);
+    I32x4Ne  "i32x4.ne"   [0xFD38] Binary(V128, V128) -> V128 = compare(ne::<i32>);
+    I32x4LtS "i32x4.lt_s" [0xFD39] Binary(V128, V128) -> V128 = compare(lt::<i32>);
+    I32x4LtU "i32x4.lt_u" [0xFD3A] Binary(V128, V128) -> V128 = compare(lt::<u32>);
+    I32x4GtS "i32x4.gt_s" [0xFD3B] Binary(V128, V128) -> V128 = compare(gt::<i32>);
+    I32x4GtU "i32x4.gt_u" [0xFD3C] Binary(V128, V128) -> V128 = compare(gt::<u32>);
+    I32x4LeS "i32x4.le_s" [0xFD3D] Binary(V128, V128) -> V128 = compare(le::<i32>);
+    I32x4LeU "i32x4.le_u" [0xFD3E] Binary(V128, V128) -> V128 = compare(le::<u32>);
+    I32x4GeS "i32x4.ge_s" [0xFD3F] Binary(V128, V128) -> V128 = compare(ge::<i32>);
+    I32x4GeU "i32x4.ge_u" [0xFD40] Binary(V128, V128) -> V128 = compare(ge::<u32>);
+    F32x4Eq  "f32x4.eq"   [0xFD41] Binary(V128, V128) -> V128 = compare(eq::<f32>);
+    F32x4Ne  "f32x4.ne"   [0xFD42] Binary(V128, V128) -> V128 = compare(ne::<f32>);
+    F32x4Lt  "f32x4.lt"   [0xFD43] Binary(V128, V128) -> V128 = compare(lt::<f32>);
+    F32x4Gt  "f32x4.gt"   [0xFD44] Binary(V128, V128) -> V128 = compare(gt::<f32>);
+    F32x4Le  "f32x4.le"   [0xFD45] Binary(V128, V128) -> V128 = compare(le::<f32>);
+    F32x4Ge  "f32x4.ge"   [0xFD46] Binary(V128, V128) -> V128 = compare(ge::<f32>);
+    F64x2Eq  "f64x2.eq"   [0xFD47] Binary(V128, V128) -> V128 = compare(eq::<f64>);
+    F64x2Ne  "f64x2.ne"   [0xFD48] Binary(V128, V128) -> V128 = compare(ne::<f64>);
+    F64x2Lt  "f64x2.lt"   [0xFD49] Binary(V128, V128) -> V128 = compare(lt::<f64>);
+    F64x2Gt  "f64x2.gt"   [0xFD4A] Binary(V128, V128) -> V128 = compare(gt::<f64>);
+    F64x2Le  "f64x2.le"   [0xFD4B] Binary(V128, V128) -> V128 = compare(le::<f64>);
+    F64x2Ge  "f64x2.ge"   [0xFD4C] Binary(V128, V128) -> V128 = compare(ge::<f64>);
+    I64x2Eq  "i64x2.eq"   [0xFDD6] Binary(V128, V128) -> V128 = compare(eq::<i64>);
+    I64x2Ne  "i64x2.ne"   [0xFDD7] Binary(V128, V128) -> V128 = compare(ne::<i64>);
+    I64x2LtS "i64x2.lt_s" [0xFDD8] Binary(V128, V128) -> V128 = compare(lt::<i64>);
+    I64x2GtS "i64x2.gt_s" [0xFDD9] Binary(V128, V128) -> V128 = compare(gt::<i64>);
+    I64x2LeS "i64x2.le_s" [0xFDDA] Binary(V128, V128) -> V128 = compare(le::<i64>);
+    I64x2GeS "i64x2.ge_s" [0xFDDB] Binary(V128, V128) -> V128 = compare(ge::<i64>);
+
+    // Bits.
+    V128Not       "v128.not"       [0xFD4D] Unary(V128) -> V128 = map(u64::not);
+    V128And       "v128.and"       [0xFD4E] Binary(V128, V128) -> V128 = zip(u64::bitand);
+    V128Andnot    "v128.andnot"    [0xFD4F] Binary(V128, V128) -> V128 = zip(|a: u64, b| a & !b);
+    V128Or        "v128.or"        [0xFD50] Binary(V128, V128) -> V128 = zip(u64::bitor);
+    V128Xor       "v128.xor"       [0xFD51] Binary(V128, V128) -> V128 = zip(u64::bitxor);
+    V128Bitselect "v128.bitselect" [0xFD52] Ternary(V128, V128, V128) -> V128 = bitselect;
+    V128AnyTrue   "v128.any_true"  [0xFD53] Unary(V128) -> bool = any_true;
+    I8x16Popcnt   "i8x16.popcnt"   [0xFD62] Unary(V128) -> V128 = map(|a: u8| a.count_ones() as u8);
+    I8x16AllTrue  "i8x16.all_true" [0xFD63] Unary(V128) -> bool = all_true::<i8>;
+    I8x16Bitmask  "i8x16.bitmask"  [0xFD64] Unary(V128) -> u32 = bitmask::<i8>;
+    I8x16Shl      "i8x16.shl"      [0xFD6B] Binary(V128, u32) -> V128 = shift(i8::wrapping_shl);
+    I8x16ShrS     "i8x16.shr_s"    [0xFD6C] Binary(V128, u32) -> V128 = shift(i8::wrapping_shr);
+    I8x16ShrU     "i8x16.shr_u"    [0xFD6D] Binary(V128, u32) -> V128 = shift(u8::wrapping_shr);
+    I16x8AllTrue  "i16x8.all_true" [0xFD83] Unary(V128) -> bool = all_true::<i16>;
+    I16x8Bitmask  "i16x8.bitmask"  [0xFD84] Unary(V128) -> u32 = bitmask::<i16>;
+    I16x8Shl      "i16x8.shl"      [0xFD8B] Binary(V128, u32) -> V128 = shift(i16::wrapping_shl);
+    I16x8ShrS     "i16x8.shr_s"    [0xFD8C] Binary(V128, u32) -> V128 = shift(i16::wrapping_shr);
+    I16x8ShrU     "i16x8.shr_u"    [0xFD8D] Binary(V128, u32) -> V128 = shift(u16::wrapping_shr);
+    I32x4AllTrue  "i32x4.all_true" [0xFDA3] Unary(V128) -> bool = all_true::<i32>;
+    I32x4Bitmask  "i32x4.bitmask"  [0xFDA4] Unary(V128) -> u32 = bitmask::<i32>;
+    I32x4Shl      "i32x4.shl"      [0xFDAB] Binary(V128, u32) -> V128 = shift(i32::wrapping_shl);
+    I32x4ShrS     "i32x4.shr_s"    [0xFDAC] Binary(V128, u32) -> V128 = shift(i32::wrapping_shr);
+    I32x4ShrU     "i32x4.shr_u"    [0xFDAD] Binary(V128, u32) -> V128 = shift(u32::wrapping_shr);
+    I64x2AllTrue  "i64x2.all_true" [0xFDC3] Unary(V128) -> bool = all_true::<i64>;
+    I64x2Bitmask  "i64x2.bitmask"  [0xFDC4] Unary(V128) -> u32 = bitmask::<i64>;
+    I64x2Shl      "i64x2.shl"      [0xFDCB] Binary(V128, u32) -> V128 = shift(i64::wrapping_shl);
+    I64x2ShrS     "i64x2.shr_s"    [0xFDCC] Binary(V128, u32) -> V128 = shift(i64::wrapping_shr);
+    I64x2ShrU     "i64x2.shr_u"    [0xFDCD] Binary(V128, u32) -> V128 = shift(u64::wrapping_shr);
+
+    // Integer arithmetic.
+    I8x16Abs                  "i8x16.abs"                     [0xFD60] Unary(V128) -> V128 = map(i8::wrapping_abs);
+    I8x16Neg                  "i8x16.neg"                     [0xFD61] Unary(V128) -> V128 = map(i8::wrapping_neg);
+    I8x16Add                  "i8x16.add"                     [0xFD6E] Binary(V128, V128) -> V128 = zip(i8::wrapping_add);
+    I8x16AddSatS              "i8x16.add_sat_s"               [0xFD6F] Binary(V128, V128) -> V128 = zip(i8::saturating_add);
+    I8x16AddSatU              "i8x16.add_sat_u"               [0xFD70] Binary(V128, V128) -> V128 = zip(u8::saturating_add);
+    I8x16Sub                  "i8x16.sub"                     [0xFD71] Binary(V128, V128) -> V128 = zip(i8::wrapping_sub);
+    I8x16SubSatS              "i8x16.sub_sat_s"               [0xFD72] Binary(V128, V128) -> V128 = zip(i8::saturating_sub);
+    I8x16SubSatU              "i8x16.sub_sat_u"               [0xFD73] Binary(V128, V128) -> V128 = zip(u8::saturating_sub);
+    I8x16MinS                 "i8x16.min_s"                   [0xFD76] Binary(V128, V128) -> V128 = zip(i8::min);
+    I8x16MinU                 "i8x16.min_u"                   [0xFD77] Binary(V128, V128) -> V128 = zip(u8::min);
+    I8x16MaxS                 "i8x16.max_s"                   [0xFD78] Binary(V128, V128) -> V128 = zip(i8::max);
+    I8x16MaxU                 "i8x16.max_u"                   [0xFD79] Binary(V128, V128) -> V128 = zip(u8::max);
+    I8x16AvgrU                "i8x16.avgr_u"                  [0xFD7B] Binary(V128, V128) -> V128 = zip(average::<u8>);
+    I16x8ExtaddPairwiseI8x16S "i16x8.extadd_pairwise_i8x16_s" [0xFD7C] Unary(V128) -> V128 = add_pairs::<i16>;
+    I16x8ExtaddPairwiseI8x16U "i16x8.extadd_pairwise_i8x16_u" [0xFD7D] Unary(V128) -> V128 = add_pairs::<u16>;
+    I32x4ExtaddPairwiseI16x8S "i32x4.extadd_pairwise_i16x8_s" [0xFD7E] Unary(V128) -> V128 = add_pairs::<i32>;
+    I32x4ExtaddPairwiseI16x8U "i32x4.extadd_pairwise_i16x8_u" [0xFD7F] Unary(V128) -> V128 = add_pairs::<u32>;
+    I16x8Abs                  "i16x8.abs"                     [0xFD80] Unary(V128) -> V128 = map(i16::wrapping_abs);
+    I16x8Neg                  "i16x8.neg"                     [0xFD81] Unary(V128) -> V128 = map(i16::wrapping_neg);
+    I16x8Q15mulrSatS          "i16x8.q15mulr_sat_s"           [0xFD82] Binary(V128, V128) -> V128 = zip(q15_product);
+    I16x8Add                  "i16x8.add"                     [0xFD8E] Binary(V128, V128) -> V128 = zip(i16::wrapping_add);
+    I16x8AddSatS              "i16x8.add_sat_s"               [0xFD8F] Binary(V128, V128) -> V128 = zip(i16::saturating_add);
+    I16x8AddSatU              "i16x8.add_sat_u"               [0xFD90] Binary(V128, V128) -> V128 = zip(u16::saturating_add);
+    I16x8Sub                  "i16x8.sub"                     [0xFD91] Binary(V128, V128) -> V128 = zip(i16::wrapping_sub);
+    I16x8SubSatS              "i16x8.sub_sat_s"               [0xFD92] Binary(V128, V128) -> V128 = zip(i16::saturating_sub);
+    I16x8SubSatU              "i16x8.sub_sat_u"               [0xFD93] Binary(V128, V128) -> V128 = zip(u16::saturating_sub);
+    I16x8Mul                  "i16x8.mul"                     [0xFD95] Binary(V128, V128) -> V128 = zip(i16::wrapping_mul);
+    I16x8MinS                 "i16x8.min_s"                   [0xFD96] Binary(V128, V128) -> V128 = zip(i16::min);
+    I16x8MinU                 "i16x8.min_u"                   [0xFD97] Binary(V128, V128) -> V128 = zip(u16::min);
+    I16x8MaxS                 "i16x8.max_s"                   [0xFD98] Binary(V128, V128) -> V128 = zip(i16::max);
+    I16x8MaxU                 "i16x8.max_u"                   [0xFD99] Binary(V128, V128) -> V128 = zip(u16::max);
+    I16x8AvgrU                "i16x8.avgr_u"                  [0xFD9B] Binary(V128, V128) -> V128 = zip(average::<u16>);
+    I16x8ExtmulLowI8x16S      "i16x8.extmul_low_i8x16_s"      [0xFD9C] Binary(V128, V128) -> V128 = extmul::<i8, i16, LOW>;
+    I16x8ExtmulHighI8x16S     "i16x8.extmul_high_i8x16_s"     [0xFD9D] Binary(V128, V128) -> V128 = extmul::<i8, i16, HIGH>;
+    I16x8ExtmulLowI8x16U      "i16x8.extmul_low_i8x16_u"      [0xFD9E] Binary(V128, V128) -> V128 = extmul::<u8, u16, LOW>;
+    I16x8ExtmulHighI8x16U     "i16x8.extmul_high_i8x16_u"     [0xFD9F] Binary(V128, V128) -> V128 = extmul::<u8, u16, HIGH>;
+    I32x4Abs                  "i32x4.abs"                     [0xFDA0] Unary(V128) -> V128 = map(i32::wrapping_abs);
+    I32x4Neg                  "i32x4.neg"                     [0xFDA1] Unary(V128) -> V128 = map(i32::wrapping_neg);
+    I32x4Add                  "i32x4.add"                     [0xFDAE] Binary(V128, V128) -> V128 = zip(i32::wrapping_add);
+    I32x4Sub                  "i32x4.sub"                     [0xFDB1] Binary(V128, V128) -> V128 = zip(i32::wrapping_sub);
+    I32x4Mul                  "i32x4.mul"                     [0xFDB5] Binary(V128, V128) -> V128 = zip(i32::wrapping_mul);
+    I32x4MinS                 "i32x4.min_s"                   [0xFDB6] Binary(V128, V128) -> V128 = zip(i32::min);
+    I32x4MinU                 "i32x4.min_u"                   [0xFDB7] Binary(V128, V128) -> V128 = zip(u32::min);
+    I32x4MaxS                 "i32x4.max_s"                   [0xFDB8] Binary(V128, V128) -> V128 = zip(i32::max);
+    I32x4MaxU                 "i32x4.max_u"                   [0xFDB9] Binary(V128, V128) -> V128 = zip(u32::max);
+    I32x4DotI16x8S            "i32x4.dot_i16x8_s"             [0xFDBA] Binary(V128, V128) -> V128 = dot;
+    I32x4ExtmulLowI16x8S      "i32x4.extmul_low_i16x8_s"      [0xFDBC] Binary(V128, V128) -> V128 = extmul::<i16, i32, LOW>;
+    I32x4ExtmulHighI16x8S     "i32x4.extmul_high_i16x8_s"     [0xFDBD] Binary(V128, V128) -> V128 = extmul::<i16, i32, HIGH>;
+    I32x4ExtmulLowI16x8U      "i32x4.extmul_low_i16x8_u"      [0xFDBE] Binary(V128, V128) -> V128 = extmul::<u16, u32, LOW>;
+    I32x4ExtmulHighI16x8U     "i32x4.extmul_high_i16x8_u"     [0xFDBF] Binary(V128, V128) -> V128 = extmul::<u16, u32, HIGH>;
+    I64x2Abs                  "i64x2.abs"                     [0xFDC0] Unary(V128) -> V128 = map(i64::wrapping_abs);
+    I64x2Neg                  "i64x2.neg"                     [0xFDC1] Unary(V128) -> V128 = map(i64::wrapping_neg);
+    I64x2Add                  "i64x2.add"                     [0xFDCE] Binary(V128, V128) -> V128 = zip(i64::wrapping_add);
+    I64x2Sub                  "i64x2.sub"                     [0xFDD1] Binary(V128, V128) -> V128 = zip(i64::wrapping_sub);
+    I64x2Mul                  "i64x2.mul"                     [0xFDD5] Binary(V128, V128) -> V128 = zip(i64::wrapping_mul);
+    I64x2ExtmulLowI32x4S      "i64x2.extmul_low_i32x4_s"      [0xFDDC] Binary(V128, V128) -> V128 = extmul::<i32, i64, LOW>;
+    I64x2ExtmulHighI32x4S     "i64x2.extmul_high_i32x4_s"     [0xFDDD] Binary(V128, V128) -> V128 = extmul::<i32, i64, HIGH>;
+    I64x2ExtmulLowI32x4U      "i64x2.extmul_low_i32x4_u"      [0xFDDE] Binary(V128, V128) -> V128 = extmul::<u32, u64, LOW>;
+    I64x2ExtmulHighI32x4U     "i64x2.extmul_high_i32x4_u"     [0xFDDF] Binary(V128, V128) -> V128 = extmul::<u32, u64, HIGH>;
+
+    // Float arithmetic.
+    F32x4Ceil    "f32x4.ceil"    [0xFD67] Unary(V128) -> V128 = map(ceil::<f32>);
+    F32x4Floor   "f32x4.floor"   [0xFD68] Unary(V128) -> V128 = map(floor::<f32>);
+    F32x4Trunc   "f32x4.trunc"   [0xFD69] Unary(V128) -> V128 = map(trunc::<f32>);
+    F32x4Nearest "f32x4.nearest" [0xFD6A] Unary(V128) -> V128 = map(nearest::<f32>);
+    F64x2Ceil    "f64x2.ceil"    [0xFD74] Unary(V128) -> V128 = map(ceil::<f64>);
+    F64x2Floor   "f64x2.floor"   [0xFD75] Unary(V128) -> V128 = map(floor::<f64>);
+    F64x2Trunc   "f64x2.trunc"   [0xFD7A] Unary(V128) -> V128 = map(trunc::<f64>);
+    F64x2Nearest "f64x2.nearest" [0xFD94] Unary(V128) -> V128 = map(nearest::<f64>);
+    F32x4Abs     "f32x4.abs"     [0xFDE0] Unary(V128) -> V128 = map(f32::abs);
+    F32x4Neg     "f32x4.neg"     [0xFDE1] Unary(V128) -> V128 = map(f32::neg);
+    F32x4Sqrt    "f32x4.sqrt"    [0xFDE3] Unary(V128) -> V128 = map(f32::sqrt);
+    F32x4Add     "f32x4.add"     [0xFDE4] Binary(V128, V128) -> V128 = zip(f32::add);
+    F32x4Sub     "f32x4.sub"     [0xFDE5] Binary(V128, V128) -> V128 = zip(f32::sub);
+    F32x4Mul     "f32x4.mul"     [0xFDE6] Binary(V128, V128) -> V128 = zip(f32::mul);
+    F32x4Div     "f32x4.div"     [0xFDE7] Binary(V128, V128) -> V128 = zip(f32::div);
+    F32x4Min     "f32x4.min"     [0xFDE8] Binary(V128, V128) -> V128 = float_min::<f32>;
+    F32x4Max     "f32x4.max"     [0xFDE9] Binary(V128, V128) -> V128 = float_max::<f32>;
+    F32x4Pmin    "f32x4.pmin"    [0xFDEA] Binary(V128, V128) -> V128 = zip(pseudo_min::<f32>);
+    F32x4Pmax    "f32x4.pmax"    [0xFDEB] Binary(V128, V128) -> V128 = zip(pseudo_max::<f32>);
+    F64x2Abs     "f64x2.abs"     [0xFDEC] Unary(V128) -> V128 = map(f64::abs);
+    F64x2Neg     "f64x2.neg"     [0xFDED] Unary(V128) -> V128 = map(f64::neg);
+    F64x2Sqrt    "f64x2.sqrt"    [0xFDEF] Unary(V128) -> V128 = map(f64::sqrt);
+    F64x2Add     "f64x2.add"     [0xFDF0] Binary(V128, V128) -> V128 = zip(f64::add);
+    F64x2Sub     "f64x2.sub"     [0xFDF1] Binary(V128, V128) -> V128 = zip(f64::sub);
+    F64x2Mul     "f64x2.mul"     [0xFDF2] Binary(V128, V128) -> V128 = zip(f64::mul);
+    F64x2Div     "f64x2.div"     [0xFDF3] Binary(V128, V128) -> V128 = zip(f64::div);
+    F64x2Min     "f64x2.min"     [0xFDF4] Binary(V128, V128) -> V128 = float_min::<f64>;
+    F64x2Max     "f64x2.max"     [0xFDF5] Binary(V128, V128) -> V128 = float_max::<f64>;
+    F64x2Pmin    "f64x2.pmin"    [0xFDF6] Binary(V128, V128) -> V128 = zip(pseudo_min::<f64>);
+    F64x2Pmax    "f64x2.pmax"    [0xFDF7] Binary(V128, V128) -> V128 = zip(pseudo_max::<f64>);
+
+    // Conversions.
+    F32x4DemoteF64x2Zero    "f32x4.demote_f64x2_zero"      [0xFD5E] Unary(V128) -> V128 = map(|a: f64| a as f32);
+    F64x2PromoteLowF32x4    "f64x2.promote_low_f32x4"      [0xFD5F] Unary(V128) -> V128 = map(|a: f32| f64::from(a));
+    I8x16NarrowI16x8S       "i8x16.narrow_i16x8_s"         [0xFD65] Binary(V128, V128) -> V128 = saturate::<i16, i8>;
+    I8x16NarrowI16x8U       "i8x16.narrow_i16x8_u"         [0xFD66] Binary(V128, V128) -> V128 = saturate::<i16, u8>;
+    I16x8NarrowI32x4S       "i16x8.narrow_i32x4_s"         [0xFD85] Binary(V128, V128) -> V128 = saturate::<i32, i16>;
+    I16x8NarrowI32x4U       "i16x8.narrow_i32x4_u"         [0xFD86] Binary(V128, V128) -> V128 = saturate::<i32, u16>;
+    I16x8ExtendLowI8x16S    "i16x8.extend_low_i8x16_s"     [0xFD87] Unary(V128) -> V128 = extend::<i8, LOW>;
+    I16x8ExtendHighI8x16S   "i16x8.extend_high_i8x16_s"    [0xFD88] Unary(V128) -> V128 = extend::<i8, HIGH>;
+    I16x8ExtendLowI8x16U    "i16x8.extend_low_i8x16_u"     [0xFD89] Unary(V128) -> V128 = extend::<u8, LOW>;
+    I16x8ExtendHighI8x16U   "i16x8.extend_high_i8x16_u"    [0xFD8A] Unary(V128) -> V128 = extend::<u8, HIGH>;
+    I32x4ExtendLowI16x8S    "i32x4.extend_low_i16x8_s"     [0xFDA7] Unary(V128) -> V128 = extend::<i16, LOW>;
+    I32x4ExtendHighI16x8S   "i32x4.extend_high_i16x8_s"    [0xFDA8] Unary(V128) -> V128 = extend::<i16, HIGH>;
+    I32x4ExtendLowI16x8U    "i32x4.extend_low_i16x8_u"     [0xFDA9] Unary(V128) -> V128 = extend::<u16, LOW>;
+    I32x4ExtendHighI16x8U   "i32x4.extend_high_i16x8_u"    [0xFDAA] Unary(V128) -> V128 = extend::<u16, HIGH>;
+    I64x2ExtendLowI32x4S    "i64x2.extend_low_i32x4_s"     [0xFDC7] Unary(V128) -> V128 = extend::<i32, LOW>;
+    I64x2ExtendHighI32x4S   "i64x2.extend_high_i32x4_s"    [0xFDC8] Unary(V128) -> V128 = extend::<i32, HIGH>;
+    I64x2ExtendLowI32x4U    "i64x2.extend_low_i32x4_u"     [0xFDC9] Unary(V128) -> V128 = extend::<u32, LOW>;
+    I64x2ExtendHighI32x4U   "i64x2.extend_high_i32x4_u"    [0xFDCA] Unary(V128) -> V128 = extend::<u32, HIGH>;
+    I32x4TruncSatF32x4S     "i32x4.trunc_sat_f32x4_s"      [0xFDF8] Unary(V128) -> V128 = truncate_f32;
+    I32x4TruncSatF32x4U     "i32x4.trunc_sat_f32x4_u"      [0xFDF9] Unary(V128) -> V128 = map(|a: f32| a as u32);
+    F32x4ConvertI32x4S      "f32x4.convert_i32x4_s"        [0xFDFA] Unary(V128) -> V128 = map(|a: i32| a as f32);
+    F32x4ConvertI32x4U      "f32x4.convert_i32x4_u"        [0xFDFB] Unary(V128) -> V128 = map(|a: u32| a as f32);
+    I32x4TruncSatF64x2SZero "i32x4.trunc_sat_f64x2_s_zero" [0xFDFC] Unary(V128) -> V128 = map(|a: f64| a as i32);
+    I32x4TruncSatF64x2UZero "i32x4.trunc_sat_f64x2_u_zero" [0xFDFD] Unary(V128) -> V128 = map(|a: f64| a as u32);
+    F64x2ConvertLowI32x4S   "f64x2.convert_low_i32x4_s"    [0xFDFE] Unary(V128) -> V128 = map(|a: i32| a as f64);
+    F64x2ConvertLowI32x4U   "f64x2.convert_low_i32x4_u"    [0xFDFF] Unary(V128) -> V128 = map(|a: u32| a as f64);
+
+    // The rest exist only in predecoded code.
+    V128Move      "v128.move"       [] Move(V128) -> V128;
+    V128Select    "v128.select"     [] Ternary(bool, V128, V128) -> V128 = |condition, a, b| if condition { a } else { b };
+    V128GlobalGet "v128.global_get" [] GlobalGet() -> V128;
+    V128GlobalSet "v128.global_set" [] GlobalSet(V128);
+    V128ImportGet "v128.import_get" [] ImportGet() -> V128;
+    V128ImportSet "v128.import_set" [] ImportSet(V128);
+} } }
+
+pub(crate) use with_vector_rows;
