@@ -8,6 +8,8 @@ pub mod host;
 pub mod lanes;
 pub mod portable;
 mod table;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use table::with_vector_rows;

@@ -58,7 +58,7 @@ pub fn swizzle(a: V128, indices: V128) -> V128 {
 
 /// Takes one byte of `rest` at a time. Unrolled, it would be most of the code of a handler.
 #[inline(always)]
-fn swizzle_by_steps(mut rest: V128, mut indices: V128) -> V128 {
+pub fn swizzle_by_steps(mut rest: V128, mut indices: V128) -> V128 {
     let mut result = V128::default();
     while any_true(rest) {
         let wanted = compare(eq::<u8>)(indices, V128::default());
