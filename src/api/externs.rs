@@ -144,7 +144,7 @@ pub struct Table {
 impl Table {
     /// A table with `init` in every element.
     pub fn new<T>(store: &mut Store<T>, ty: TableType, init: Val) -> Result<Self> {
-        let bits = init.to_bits(ty.element, store.id)?;
+        let [bits, _] = init.to_slots(ty.element, store.id)?;
         let holds_references =
             matches!(ty.element, ValType::FuncRef | ValType::ExternRef | ValType::ExnRef);
         if !holds_references || ty.size.max.is_some_and(|max| max < ty.size.min) {
@@ -173,7 +173,7 @@ impl Table {
     pub fn get<T>(self, store: &Store<T>, index: u32) -> Option<Val> {
         let ty = self.ty(store).element;
         let bits = store.inner.tables[self.index as usize].elements.get(index as usize)?;
-        Some(Val::from_bits(ty, *bits, store.id))
+        Some(Val::read(ty, &[*bits], store.id))
     }
 
     /// Replaces an element.
@@ -194,7 +194,7 @@ impl Table {
 
     fn accept<T>(self, store: &mut Store<T>, value: Val) -> Result<(&mut runtime::Table, u64)> {
         store.id.check(self.store)?;
-        let bits = value.to_bits(self.ty(store).element, store.id)?;
+        let [bits, _] = value.to_slots(self.ty(store).element, store.id)?;
         Ok((&mut store.inner.tables[self.index as usize], bits))
     }
 }
@@ -209,8 +209,8 @@ pub struct Global {
 impl Global {
     /// A global that starts as `value`.
     pub fn new<T>(store: &mut Store<T>, ty: GlobalType, value: Val) -> Result<Self> {
-        let bits = value.to_bits(ty.content, store.id)?;
-        Ok(Self { store: store.id, index: store.inner.add_global(ty, bits) })
+        let slots = value.to_slots(ty.content, store.id)?;
+        Ok(Self { store: store.id, index: store.inner.add_global(ty, slots) })
     }
 
     /// Its type.
@@ -221,7 +221,7 @@ impl Global {
 
     /// Its value.
     pub fn get<T>(self, store: &Store<T>) -> Val {
-        Val::from_bits(self.ty(store).content, store.inner.globals[self.index as usize], store.id)
+        Val::read(self.ty(store).content, &store.inner.globals[self.index as usize], store.id)
     }
 
     /// Changes its value, if it is mutable.
@@ -231,7 +231,7 @@ impl Global {
         if !ty.mutable {
             return Err(Error::usage("the global is constant"));
         }
-        store.inner.globals[self.index as usize] = value.to_bits(ty.content, store.id)?;
+        store.inner.globals[self.index as usize] = value.to_slots(ty.content, store.id)?;
         Ok(())
     }
 }

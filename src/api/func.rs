@@ -99,11 +99,16 @@ impl Func {
             *result = Val::zero(ty);
         }
         let write = |slots: &mut [u64]| write_values(params, &param_types, slots, id);
-        store.call(self.func, (ty.shared_slots(), ty.single_result().is_some()), write, |slots| {
-            for (result, &bits) in results.iter_mut().zip(slots) {
-                *result = Val::from_bits(result.ty(), bits, id);
-            }
-        })
+        store.call(
+            self.func,
+            (ty.shared_slots(), ty.single_result().is_some()),
+            write,
+            |mut slots| {
+                for result in results {
+                    *result = take_value(result.ty(), &mut slots, id);
+                }
+            },
+        )
     }
 
     /// Checks its signature once, for calls that need no further checks.
@@ -118,10 +123,17 @@ impl Func {
 
 pub(super) fn read_values(
     types: &[ValType],
-    slots: &[u64],
+    mut slots: &[u64],
     id: StoreId,
 ) -> impl Iterator<Item = Val> {
-    types.iter().zip(slots).map(move |(&ty, &bits)| Val::from_bits(ty, bits, id))
+    types.iter().map(move |&ty| take_value(ty, &mut slots, id))
+}
+
+/// Reads the first value of `slots`, and moves on past it.
+fn take_value(ty: ValType, slots: &mut &[u64], id: StoreId) -> Val {
+    let value = Val::read(ty, slots, id);
+    *slots = &slots[ty.slots()..];
+    value
 }
 
 pub(super) fn write_values(
@@ -133,8 +145,10 @@ pub(super) fn write_values(
     if values.len() != types.len() {
         return Err(Error::usage(format!("expected {} values, got {}", types.len(), values.len())));
     }
-    for ((slot, value), &ty) in slots.iter_mut().zip(values).zip(types) {
-        *slot = value.to_bits(ty, id)?;
+    let mut next = 0;
+    for (value, &ty) in values.iter().zip(types) {
+        value.write(ty, &mut slots[next..], id)?;
+        next += ty.slots();
     }
     Ok(())
 }

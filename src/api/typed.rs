@@ -6,7 +6,7 @@ use self::sealed::{Bits, Slots};
 use super::store::StoreId;
 use super::{Caller, Error, ExnRef, ExternRef, Func, HostFunc, Result, Store};
 use crate::isa::word::Word;
-use crate::isa::{FuncType, ValType};
+use crate::isa::{FuncType, V128, ValType, slot_count};
 use crate::runtime::FuncRef;
 
 /// The conversions. Guests trust the types that they claim, so nobody else may implement them.
@@ -16,9 +16,10 @@ pub(super) mod sealed {
     pub trait Bits: Sized {
         const TYPE: ValType;
 
-        fn decode(bits: u64, store: StoreId) -> Self;
+        /// Reads a value from the first of `slots`.
+        fn decode(slots: &[u64], store: StoreId) -> Self;
 
-        fn encode(self, store: StoreId) -> Result<u64>;
+        fn encode(self, slots: &mut [u64], store: StoreId) -> Result<()>;
     }
 
     pub trait Slots: Sized {
@@ -30,8 +31,8 @@ pub(super) mod sealed {
     }
 }
 
-/// A Rust type that is a guest value: `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, `Option<Func>` or
-/// `Option<ExternRef>`.
+/// A Rust type that is a guest value: `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, [`V128`],
+/// `Option<Func>` or `Option<ExternRef>`.
 pub trait WasmTy: Bits {}
 
 impl<V: Bits> WasmTy for V {}
@@ -81,13 +82,14 @@ macro_rules! numbers {
             const TYPE: ValType = <$number as Word>::TYPE;
 
             #[inline]
-            fn decode(bits: u64, _: StoreId) -> Self {
-                Word::from_bits(bits)
+            fn decode(slots: &[u64], _: StoreId) -> Self {
+                Word::from_bits(slots[0])
             }
 
             #[inline]
-            fn encode(self, _: StoreId) -> Result<u64> {
-                Ok(Word::to_bits(self))
+            fn encode(self, slots: &mut [u64], _: StoreId) -> Result<()> {
+                slots[0] = Word::to_bits(self);
+                Ok(())
             }
         }
     )*};
@@ -95,39 +97,62 @@ macro_rules! numbers {
 
 numbers!(i32 u32 i64 u64 f32 f64);
 
+impl Bits for V128 {
+    const TYPE: ValType = ValType::V128;
+
+    #[inline]
+    fn decode(slots: &[u64], _: StoreId) -> Self {
+        V128::of([slots[0], slots[1]])
+    }
+
+    #[inline]
+    fn encode(self, slots: &mut [u64], _: StoreId) -> Result<()> {
+        [slots[0], slots[1]] = self.cast();
+        Ok(())
+    }
+}
+
 impl Bits for Option<Func> {
     const TYPE: ValType = ValType::FuncRef;
 
-    fn decode(bits: u64, store: StoreId) -> Self {
+    fn decode(slots: &[u64], store: StoreId) -> Self {
+        let bits = slots[0];
         (bits != 0).then_some(Func { store, func: FuncRef(bits) })
     }
 
-    fn encode(self, store: StoreId) -> Result<u64> {
-        self.map_or(Ok(0), |func| store.check(func.store).map(|()| func.func.0))
+    fn encode(self, slots: &mut [u64], store: StoreId) -> Result<()> {
+        slots[0] = self.map_or(Ok(0), |func| store.check(func.store).map(|()| func.func.0))?;
+        Ok(())
     }
 }
 
 impl Bits for Option<ExternRef> {
     const TYPE: ValType = ValType::ExternRef;
 
-    fn decode(bits: u64, store: StoreId) -> Self {
+    fn decode(slots: &[u64], store: StoreId) -> Self {
+        let bits = slots[0];
         Some(ExternRef { store, index: (bits as usize).checked_sub(1)? })
     }
 
-    fn encode(self, store: StoreId) -> Result<u64> {
-        self.map_or(Ok(0), |value| store.check(value.store).map(|()| value.index as u64 + 1))
+    fn encode(self, slots: &mut [u64], store: StoreId) -> Result<()> {
+        slots[0] =
+            self.map_or(Ok(0), |value| store.check(value.store).map(|()| value.index as u64 + 1))?;
+        Ok(())
     }
 }
 
 impl Bits for Option<ExnRef> {
     const TYPE: ValType = ValType::ExnRef;
 
-    fn decode(bits: u64, store: StoreId) -> Self {
+    fn decode(slots: &[u64], store: StoreId) -> Self {
+        let bits = slots[0];
         (bits != 0).then_some(ExnRef { store, bits })
     }
 
-    fn encode(self, store: StoreId) -> Result<u64> {
-        self.map_or(Ok(0), |exception| store.check(exception.store).map(|()| exception.bits))
+    fn encode(self, slots: &mut [u64], store: StoreId) -> Result<()> {
+        slots[0] =
+            self.map_or(Ok(0), |exception| store.check(exception.store).map(|()| exception.bits))?;
+        Ok(())
     }
 }
 
@@ -136,13 +161,18 @@ impl<V: Bits> Slots for V {
 
     #[inline]
     fn read(slots: &[u64], store: StoreId) -> Self {
-        V::decode(slots[0], store)
+        V::decode(slots, store)
     }
 
     #[inline]
     fn write(self, slots: &mut [u64], store: StoreId) -> Result<()> {
-        self.encode(store).map(|bits| slots[0] = bits)
+        self.encode(slots, store)
     }
+}
+
+/// Where the member `index` of a tuple starts.
+const fn first_slot<Tuple: Slots>(index: usize) -> usize {
+    slot_count(Tuple::TYPES.split_at(index).0)
 }
 
 macro_rules! tuple {
@@ -153,12 +183,12 @@ macro_rules! tuple {
 
             #[inline]
             fn read(slots: &[u64], store: StoreId) -> Self {
-                ($($ty::decode(slots[$index], store),)*)
+                ($($ty::decode(&slots[const { first_slot::<Self>($index) }..], store),)*)
             }
 
             #[inline]
             fn write(self, slots: &mut [u64], store: StoreId) -> Result<()> {
-                $(slots[$index] = self.$index.encode(store)?;)*
+                $(self.$index.encode(&mut slots[const { first_slot::<Self>($index) }..], store)?;)*
                 Ok(())
             }
         }
@@ -246,10 +276,14 @@ impl<Params: WasmTypes, Results: WasmTypes> TypedFunc<Params, Results> {
     pub fn call<T>(self, store: &mut Store<T>, params: Params) -> Result<Results> {
         let id = store.id;
         id.check(self.func.store)?;
-        let shared = Params::TYPES.len().max(Results::TYPES.len());
+        let (param_slots, result_slots) =
+            const { (slot_count(Params::TYPES), slot_count(Results::TYPES)) };
         let write = |slots: &mut [u64]| params.write(slots, id);
-        store.call(self.func.func, (shared, Results::TYPES.len() == 1), write, |slots| {
-            Results::read(slots, id)
-        })
+        store.call(
+            self.func.func,
+            (param_slots.max(result_slots), result_slots == 1),
+            write,
+            |slots| Results::read(slots, id),
+        )
     }
 }

@@ -6,7 +6,8 @@ use std::fmt;
 use super::store::StoreId;
 use super::typed::sealed::Bits;
 use super::{Error, Func, Result, Store};
-use crate::isa::ValType;
+use crate::image::GLOBAL_SLOTS;
+use crate::isa::{V128, ValType};
 
 /// A value of any type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +21,8 @@ pub enum Val {
     F32(f32),
     /// A double-precision float.
     F64(f64),
+    /// A 128-bit vector.
+    V128(V128),
     /// A function, or null.
     FuncRef(Option<Func>),
     /// A value of the host's, or null.
@@ -36,6 +39,7 @@ impl Val {
             ValType::I64 => Self::I64(0),
             ValType::F32 => Self::F32(0.0),
             ValType::F64 => Self::F64(0.0),
+            ValType::V128 => Self::V128(V128::default()),
             ValType::FuncRef => Self::FuncRef(None),
             ValType::ExternRef => Self::ExternRef(None),
             ValType::ExnRef => Self::ExnRef(None),
@@ -49,37 +53,46 @@ impl Val {
             Self::I64(_) => ValType::I64,
             Self::F32(_) => ValType::F32,
             Self::F64(_) => ValType::F64,
+            Self::V128(_) => ValType::V128,
             Self::FuncRef(_) => ValType::FuncRef,
             Self::ExternRef(_) => ValType::ExternRef,
             Self::ExnRef(_) => ValType::ExnRef,
         }
     }
 
-    pub(super) fn from_bits(ty: ValType, bits: u64, store: StoreId) -> Self {
+    pub(super) fn read(ty: ValType, slots: &[u64], store: StoreId) -> Self {
         match ty {
-            ValType::I32 => Self::I32(Bits::decode(bits, store)),
-            ValType::I64 => Self::I64(Bits::decode(bits, store)),
-            ValType::F32 => Self::F32(Bits::decode(bits, store)),
-            ValType::F64 => Self::F64(Bits::decode(bits, store)),
-            ValType::FuncRef => Self::FuncRef(Bits::decode(bits, store)),
-            ValType::ExternRef => Self::ExternRef(Bits::decode(bits, store)),
-            ValType::ExnRef => Self::ExnRef(Bits::decode(bits, store)),
+            ValType::I32 => Self::I32(Bits::decode(slots, store)),
+            ValType::I64 => Self::I64(Bits::decode(slots, store)),
+            ValType::F32 => Self::F32(Bits::decode(slots, store)),
+            ValType::F64 => Self::F64(Bits::decode(slots, store)),
+            ValType::V128 => Self::V128(Bits::decode(slots, store)),
+            ValType::FuncRef => Self::FuncRef(Bits::decode(slots, store)),
+            ValType::ExternRef => Self::ExternRef(Bits::decode(slots, store)),
+            ValType::ExnRef => Self::ExnRef(Bits::decode(slots, store)),
         }
     }
 
-    /// Its bits, if it has the type `ty` and refers to nothing outside `store`.
-    pub(super) fn to_bits(self, ty: ValType, store: StoreId) -> Result<u64> {
+    /// What [`Self::write`] writes, padded to the size of a global.
+    pub(super) fn to_slots(self, ty: ValType, store: StoreId) -> Result<[u64; GLOBAL_SLOTS]> {
+        let mut slots = [0; GLOBAL_SLOTS];
+        self.write(ty, &mut slots, store).map(|()| slots)
+    }
+
+    /// Writes its bits, if it has the type `ty` and refers to nothing outside `store`.
+    pub(super) fn write(self, ty: ValType, slots: &mut [u64], store: StoreId) -> Result<()> {
         if self.ty() != ty {
             return Err(Error::usage(format!("expected a value of type {ty}, got {}", self.ty())));
         }
         match self {
-            Self::I32(value) => value.encode(store),
-            Self::I64(value) => value.encode(store),
-            Self::F32(value) => value.encode(store),
-            Self::F64(value) => value.encode(store),
-            Self::FuncRef(value) => value.encode(store),
-            Self::ExternRef(value) => value.encode(store),
-            Self::ExnRef(value) => value.encode(store),
+            Self::I32(value) => value.encode(slots, store),
+            Self::I64(value) => value.encode(slots, store),
+            Self::F32(value) => value.encode(slots, store),
+            Self::F64(value) => value.encode(slots, store),
+            Self::V128(value) => value.encode(slots, store),
+            Self::FuncRef(value) => value.encode(slots, store),
+            Self::ExternRef(value) => value.encode(slots, store),
+            Self::ExnRef(value) => value.encode(slots, store),
         }
     }
 }
@@ -91,6 +104,7 @@ impl fmt::Display for Val {
             Self::I64(value) => value.fmt(f),
             Self::F32(value) => value.fmt(f),
             Self::F64(value) => value.fmt(f),
+            Self::V128(value) => value.fmt(f),
             Self::FuncRef(None) | Self::ExternRef(None) | Self::ExnRef(None) => f.write_str("null"),
             _ => write!(f, "<{}>", self.ty()),
         }

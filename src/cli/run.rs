@@ -124,6 +124,12 @@ fn parse_value(text: &str, ty: ValType) -> Option<Val> {
         }
         ValType::F32 => text.parse().ok().map(Val::F32),
         ValType::F64 => text.parse().ok().map(Val::F64),
+        ValType::V128 => {
+            let bits = text
+                .strip_prefix("0x")
+                .map_or_else(|| text.parse(), |hex| u128::from_str_radix(hex, 16));
+            bits.ok().map(|bits| Val::V128(bits.into()))
+        }
         _ => (text == "null").then(|| Val::zero(ty)),
     }
 }

@@ -7,17 +7,18 @@
 
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
+use std::mem::offset_of;
 
 use super::execute::{Flow, Machine, Operation, ops};
 use crate::isa::word::Word;
-use crate::isa::{Op, instruction_table};
+use crate::isa::{Op, V128, instruction_table};
 use crate::predecode::{Function, Instr};
 use crate::runtime::{Context, Counts, Exit, Frame, Ip, MemoryView, Site};
 
 const STRIDE: isize = size_of::<Instr>() as isize;
 
-/// Turns branch targets into distances in bytes.
-pub fn link(Function { code, origins, handlers, .. }: &mut Function) -> Vec<Site> {
+/// Turns branch targets into distances in bytes, and the indices of constant vectors too.
+pub fn link(Function { code, origins, handlers, vectors, .. }: &mut Function) -> Vec<Site> {
     handlers.catches.iter_mut().for_each(|catch| catch.landing *= STRIDE as u32);
     let mut sites = Vec::new();
     for (index, (instr, &origin)) in code.iter_mut().zip(&*origins).enumerate() {
@@ -28,7 +29,23 @@ pub fn link(Function { code, origins, handlers, .. }: &mut Function) -> Vec<Site
             sites.push(Site { code: (index as isize * STRIDE) as u32, origin });
         }
     }
+    if !vectors.is_empty() {
+        append_vectors(code, vectors);
+    }
     sites
+}
+
+/// Puts each vector in the words of an instruction that never runs.
+fn append_vectors(code: &mut Vec<Instr>, vectors: &[V128]) {
+    for (ahead, instr) in (1..).zip(code.iter_mut().rev()) {
+        for word in instr.vector_words() {
+            instr.words[word] =
+                (ahead + instr.words[word]) * STRIDE as u32 + offset_of!(Instr, words) as u32;
+        }
+    }
+    code.extend(
+        vectors.iter().map(|vector| Instr { words: vector.cast(), ..Instr::new(Op::Unreachable) }),
+    );
 }
 
 /// The return address of a function that was called from outside the loop.
@@ -82,7 +99,11 @@ impl<O: Operation> Machine for View<'_, O> {
         let slot = self.cursor.frame.slot(instr.words[INDEX + 1]).cast_const();
         // Choosing between two addresses needs no branch, and no opcode for each kind of operand.
         Frame::load(if const { O::OP.takes_immediate(INDEX) } {
-            let constant = instr.words.as_ptr().add(INDEX + 1).cast();
+            let constant = if const { T::TYPE.is_vector() } {
+                self.cursor.ip.offset(instr.words[INDEX + 1] as isize).0
+            } else {
+                instr.words.as_ptr().add(INDEX + 1).cast()
+            };
             select_unpredictable(instr.is_immediate(INDEX), constant, slot)
         } else {
             slot

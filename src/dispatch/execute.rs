@@ -12,12 +12,15 @@
 
 use std::convert::identity;
 use std::hint::{cold_path, select_unpredictable};
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
 use super::hints::{opaque, opaque_pointer};
 use crate::isa::numeric::*;
+use crate::isa::vector::arithmetic::*;
+use crate::isa::vector::host::*;
+use crate::isa::vector::lanes::*;
 use crate::isa::word::{Address, Word};
-use crate::isa::{Op, Shape, Trap, instruction_table};
+use crate::isa::{Op, Shape, Trap, V128, instruction_table};
 use crate::runtime::{
     Context, Exit, Frame, FuncRef, Header, INLINE_BULK, Ip, MemoryView, PAGE_SIZE, Request,
 };
@@ -145,6 +148,12 @@ shapes! {
 
     Binary<A: Word, B: Word, R: Word> (A, B, R) |m, _, meaning: impl FnOnce(A, B) -> R| {
         let result = meaning(m.source::<A, 0>(), m.source::<B, 1>());
+        give(m, result)
+    }
+
+    Ternary<A: Word, B: Word, C: Word, R: Word> (A, B, C, R)
+    |m, _, meaning: impl FnOnce(A, B, C) -> R| {
+        let result = meaning(m.source::<A, 0>(), m.source::<B, 1>(), m.source::<C, 2>());
         give(m, result)
     }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::printable;
-use crate::isa::{FuncType, ValType};
+use crate::isa::{FuncType, V128, ValType};
 
 #[derive(Debug, Default)]
 pub struct Declarations {
@@ -32,12 +32,18 @@ pub struct Declarations {
     pub data: Vec<DataSegment>,
     /// What [`Constant::Expression`] refers to, each in postfix order.
     pub expressions: Vec<Vec<Term>>,
+    /// What [`Constant::Vector`] refers to.
+    pub vectors: Vec<V128>,
 }
 
 impl Declarations {
     #[inline]
     pub fn func_type(&self, func: u32) -> &FuncType {
         self.types.get(self.functions[func as usize])
+    }
+
+    pub fn tag_type(&self, tag: u32) -> &FuncType {
+        self.types.get(self.tags[tag as usize])
     }
 
     /// The functions that have code in this image.
@@ -159,6 +165,9 @@ pub struct TableType {
     pub size: Limits,
 }
 
+/// Every global has room for a vector, so that its index says where it is.
+pub const GLOBAL_SLOTS: usize = ValType::V128.slots();
+
 /// The type of a global.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GlobalType {
@@ -179,6 +188,8 @@ pub enum Constant {
     Func(u32),
     /// An entry of [`Declarations::expressions`].
     Expression(u32),
+    /// An entry of [`Declarations::vectors`].
+    Vector(u32),
 }
 
 /// A part of a constant expression.

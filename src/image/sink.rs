@@ -1,6 +1,6 @@
 //! The interface between the readers of images and the predecoder.
 
-use crate::isa::{FuncType, Op, ValType};
+use crate::isa::{FuncType, Op, V128, ValType};
 
 /// A place in a function that branches can go to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,8 @@ pub trait CodeSink {
     /// Pushes a constant, given as zero-extended bits.
     fn constant(&mut self, ty: ValType, bits: u64);
 
+    fn vector_constant(&mut self, vector: V128);
+
     /// Pushes a local. The parameters are the first locals.
     fn local_get(&mut self, local: u32);
 
@@ -60,6 +62,9 @@ pub trait CodeSink {
 
     /// A load or a store at `offset` from its address.
     fn access(&mut self, op: Op, offset: u32);
+
+    /// Pops a vector and an address, and pushes the vector with a lane replaced by what `load` reads.
+    fn load_lane(&mut self, load: Op, offset: u32, replace: Op, lane: u8);
 
     /// Calls `instruction`, which passes on one load, store or `memory.size`, for another memory
     /// than the first.

@@ -9,10 +9,12 @@ mod shape;
 mod table;
 mod trap;
 mod types;
+pub mod vector;
 pub mod word;
 
 pub use op::Op;
 pub use shape::Shape;
 pub(crate) use table::instruction_table;
 pub use trap::Trap;
-pub use types::{FuncType, Layout, ValType};
+pub use types::{FuncType, Layout, ValType, slot_count};
+pub use vector::V128;

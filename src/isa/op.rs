@@ -1,7 +1,7 @@
 //! The opcode enum and the facts about each opcode, generated from the instruction table.
 
 use super::word::{Address, Word};
-use super::{Shape, ValType, instruction_table};
+use super::{Shape, V128, ValType, instruction_table};
 
 /// One row of the instruction table, apart from its meaning.
 #[derive(Debug)]
@@ -131,6 +131,11 @@ impl Op {
     #[inline(always)]
     pub const fn operand_type(self, index: usize) -> ValType {
         FACTS[self as usize].sources[index]
+    }
+
+    /// Whether any source or the result is a vector.
+    pub fn uses_vectors(self) -> bool {
+        self.info().sources.contains(&ValType::V128) || self.result() == Some(ValType::V128)
     }
 
     /// Whether the source at `index` may be a constant.

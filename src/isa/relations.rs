@@ -6,12 +6,16 @@ use super::ValType;
 impl Op {
     /// The operation that gives the same result with its two sources exchanged.
     pub fn mirrored(self) -> Option<Op> {
-        const SYMMETRIC: &[Op] = &[
-            I32Add, I32Mul, I32And, I32Or, I32Xor, I32Eq, I32Ne, BrI32Eq, BrI32Ne, //
-            I64Add, I64Mul, I64And, I64Or, I64Xor, I64Eq, I64Ne, BrI64Eq, BrI64Ne, //
-            F32Eq, F32Ne, BrF32Eq, BrF32Ne, F64Eq, F64Ne, BrF64Eq, BrF64Ne, //
+        #[rustfmt::skip]
+const SYMMETRIC: &[Op] = &[
+            I32Add, I32Mul, I32And, I32Or, I32Xor, I32Eq, I32Ne, BrI32Eq, BrI32Ne,
+            I64Add, I64Mul, I64And, I64Or, I64Xor, I64Eq, I64Ne, BrI64Eq, BrI64Ne,
+            F32Eq, F32Ne, BrF32Eq, BrF32Ne, F64Eq, F64Ne, BrF64Eq, BrF64Ne,
             // These may pick either of two NaN payloads, whichever way round they are written.
-            F32Add, F32Mul, F64Add, F64Mul,
+            F32Add, F32Mul, F64Add, F64Mul, F32x4Add, F32x4Mul, F64x2Add, F64x2Mul,
+            // The common integer operations on vectors.
+            V128And, V128Or, V128Xor, I8x16Add, I16x8Add, I32x4Add, I64x2Add,
+            I16x8Mul, I32x4Mul, I64x2Mul, I32x4DotI16x8S, I8x16Eq, I16x8Eq, I32x4Eq,
         ];
         #[rustfmt::skip]
         const PAIRS: &[(Op, Op)] = &[
@@ -68,28 +72,37 @@ impl Op {
 
     /// The move for values of a type. References move as plain 64-bit words.
     pub fn move_of(ty: ValType) -> Op {
-        by_type(ty, [I32Move, I64Move, F32Move, F64Move])
+        by_type(ty, [I32Move, I64Move, F32Move, F64Move, V128Move])
     }
 
     pub fn select_of(ty: ValType) -> Op {
-        by_type(ty, [I32Select, I64Select, F32Select, F64Select])
+        by_type(ty, [I32Select, I64Select, F32Select, F64Select, V128Select])
     }
 
+    /// A vector is put in place first.
     pub fn return_of(ty: ValType) -> Op {
-        by_type(ty, [I32Return, I64Return, F32Return, F64Return])
+        by_type(ty, [I32Return, I64Return, F32Return, F64Return, Return])
     }
 
     pub fn global_get_of(ty: ValType, imported: bool) -> Op {
         match imported {
-            false => by_type(ty, [I32GlobalGet, I64GlobalGet, F32GlobalGet, F64GlobalGet]),
-            true => by_type(ty, [I32ImportGet, I64ImportGet, F32ImportGet, F64ImportGet]),
+            false => {
+                by_type(ty, [I32GlobalGet, I64GlobalGet, F32GlobalGet, F64GlobalGet, V128GlobalGet])
+            }
+            true => {
+                by_type(ty, [I32ImportGet, I64ImportGet, F32ImportGet, F64ImportGet, V128ImportGet])
+            }
         }
     }
 
     pub fn global_set_of(ty: ValType, imported: bool) -> Op {
         match imported {
-            false => by_type(ty, [I32GlobalSet, I64GlobalSet, F32GlobalSet, F64GlobalSet]),
-            true => by_type(ty, [I32ImportSet, I64ImportSet, F32ImportSet, F64ImportSet]),
+            false => {
+                by_type(ty, [I32GlobalSet, I64GlobalSet, F32GlobalSet, F64GlobalSet, V128GlobalSet])
+            }
+            true => {
+                by_type(ty, [I32ImportSet, I64ImportSet, F32ImportSet, F64ImportSet, V128ImportSet])
+            }
         }
     }
 }
@@ -112,11 +125,12 @@ const fn pairing(mut pairs: &[(Op, Op)], mut fixed: &[Op]) -> Relation {
 }
 
 #[inline]
-fn by_type(ty: ValType, [i32, i64, f32, f64]: [Op; 4]) -> Op {
+fn by_type(ty: ValType, [i32, i64, f32, f64, v128]: [Op; 5]) -> Op {
     match ty {
         ValType::I32 => i32,
         ValType::I64 | ValType::FuncRef | ValType::ExternRef | ValType::ExnRef => i64,
         ValType::F32 => f32,
         ValType::F64 => f64,
+        ValType::V128 => v128,
     }
 }

@@ -12,6 +12,8 @@ pub enum Shape {
     Unary,
     /// A function of two values.
     Binary,
+    /// A function of three values.
+    Ternary,
     /// A function of one value that may trap.
     TryUnary,
     /// A function of two values that may trap.
@@ -26,9 +28,9 @@ pub enum Shape {
     MemorySize,
     /// Changes a range of memory.
     Bulk,
-    /// Reads one of the instance's own globals. Parameter: which.
+    /// Reads one of the instance's own globals. Parameter: its first slot.
     GlobalGet,
-    /// Writes one of the instance's own globals. Parameter: which.
+    /// Writes one of the instance's own globals. Parameter: its first slot.
     GlobalSet,
     /// Reads an imported global. Parameter: which.
     ImportGet,
@@ -108,7 +110,7 @@ impl Shape {
             Move | Load | Store => true,
             Binary | TryBinary | BranchBinary => index == 1,
             // A wide constant takes the next word too, which these have no room for.
-            Select | Bulk => index > 0 && size == 4,
+            Select | Ternary | Bulk => index > 0 && size != 8,
             _ => false,
         }
     }

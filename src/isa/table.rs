@@ -1,6 +1,6 @@
 //! The one definition of every instruction.
 
-/// Hands every row to the macro `$apply`.
+/// Hands every row to the macro `$apply`: these, and then those of [`super::vector`].
 ///
 /// A row is `Variant "name" [code "mnemonic"...] Shape(sources) -> result = meaning;`.
 ///
@@ -10,7 +10,7 @@
 /// - The *meaning* is an ordinary function, from the standard library or from [`super::numeric`].
 ///   A row has none where its [`super::Shape`] says it all.
 #[rustfmt::skip]
-macro_rules! instruction_table { ($apply:ident) => { $apply! {
+macro_rules! instruction_table { ($apply:ident) => { $crate::isa::vector::with_vector_rows! { $apply
     // Memory.
     I32Load    "i32.load"     [0x28 "ldind.i4" "ldind.u4"] Load<u32>(Address) -> u32 = identity;
     I64Load    "i64.load"     [0x29 "ldind.i8" "ldind.u8"] Load<u64>(Address) -> u64 = identity;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// The type of a value. Each takes one 64-bit slot of a frame.
+/// The type of a value. A vector takes two 64-bit slots of a frame, and any other value one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ValType {
@@ -14,6 +14,8 @@ pub enum ValType {
     F32,
     /// A double-precision float.
     F64,
+    /// A 128-bit vector.
+    V128,
     /// A function, or null.
     FuncRef,
     /// A value of the host's, or null.
@@ -23,13 +25,24 @@ pub enum ValType {
 }
 
 impl ValType {
-    /// How many bytes of its slot a value uses.
+    /// How many bytes of its slots a value uses.
     #[inline(always)]
     pub(crate) const fn size(self) -> usize {
         match self {
             Self::I32 | Self::F32 => 4,
+            Self::V128 => 16,
             _ => 8,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn slots(self) -> usize {
+        1 + self.is_vector() as usize
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_vector(self) -> bool {
+        matches!(self, Self::V128)
     }
 
     #[inline(always)]
@@ -44,6 +57,7 @@ impl ValType {
             Self::I64 => &[Self::I64],
             Self::F32 => &[Self::F32],
             Self::F64 => &[Self::F64],
+            Self::V128 => &[Self::V128],
             Self::FuncRef => &[Self::FuncRef],
             Self::ExternRef => &[Self::ExternRef],
             Self::ExnRef => &[Self::ExnRef],
@@ -64,6 +78,7 @@ impl fmt::Display for ValType {
             Self::I64 => "i64",
             Self::F32 => "f32",
             Self::F64 => "f64",
+            Self::V128 => "v128",
             Self::FuncRef => "funcref",
             Self::ExternRef => "externref",
             Self::ExnRef => "exnref",
@@ -71,8 +86,18 @@ impl fmt::Display for ValType {
     }
 }
 
+/// How many slots values of these types take together.
+#[inline]
+pub const fn slot_count(mut types: &[ValType]) -> usize {
+    let mut count = 0;
+    while let [first, rest @ ..] = types {
+        (count, types) = (count + first.slots(), rest);
+    }
+    count
+}
+
 /// How many slots a function's arguments take, and how many it shares with its caller.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub params: u32,
     pub shared: u32,
@@ -84,6 +109,7 @@ pub struct FuncType {
     /// The parameters, then the results.
     types: Box<[ValType]>,
     param_count: usize,
+    layout: Layout,
 }
 
 impl FuncType {
@@ -95,7 +121,9 @@ impl FuncType {
         let mut types = Vec::from_iter(params);
         let param_count = types.len();
         types.extend(results);
-        Self { types: types.into(), param_count }
+        let [params, results] = [&types[..param_count], &types[param_count..]].map(slot_count);
+        let layout = Layout { params: params as u32, shared: params.max(results) as u32 };
+        Self { types: types.into(), param_count, layout }
     }
 
     /// The types of the parameters.
@@ -110,21 +138,25 @@ impl FuncType {
         &self.types[self.param_count..]
     }
 
-    /// The type of the result, if there is exactly one. That one is returned in a register.
+    /// The type of the result, if there is exactly one and it fits a slot. That one is returned in
+    /// a register.
     #[inline]
     pub(crate) fn single_result(&self) -> Option<ValType> {
-        if let [result] = *self.results() { Some(result) } else { None }
+        match *self.results() {
+            [result] if !result.is_vector() => Some(result),
+            _ => None,
+        }
     }
 
     #[inline]
     pub(crate) fn layout(&self) -> Layout {
-        Layout { params: self.param_count as u32, shared: self.shared_slots() as u32 }
+        self.layout
     }
 
     /// The slots that caller and callee share: arguments go in and results come out there.
     #[inline]
     pub(crate) fn shared_slots(&self) -> usize {
-        self.param_count.max(self.types.len() - self.param_count)
+        self.layout.shared as usize
     }
 }
 

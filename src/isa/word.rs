@@ -1,6 +1,6 @@
-//! The Rust types in which meanings are written, and how each sits in a 64-bit slot or register.
+//! The Rust types in which meanings are written, and how each sits in a slot or a register.
 
-use super::ValType;
+use super::{V128, ValType};
 
 /// A Rust type that stands for a value of the machine.
 pub trait Word: Copy {
@@ -12,6 +12,37 @@ pub trait Word: Copy {
 
     /// The bits of a value, zero-extended.
     fn to_bits(self) -> u64;
+
+    /// Reads a value from a vector register.
+    fn from_vector(_: V128) -> Self {
+        unreachable!("only a vector is kept there")
+    }
+
+    fn to_vector(self) -> V128 {
+        unreachable!("only a vector is kept there")
+    }
+}
+
+impl Word for V128 {
+    const TYPE: ValType = ValType::V128;
+
+    fn from_bits(_: u64) -> Self {
+        unreachable!("a vector has more bits")
+    }
+
+    fn to_bits(self) -> u64 {
+        unreachable!("a vector has more bits")
+    }
+
+    #[inline(always)]
+    fn from_vector(vector: V128) -> Self {
+        vector
+    }
+
+    #[inline(always)]
+    fn to_vector(self) -> V128 {
+        self
+    }
 }
 
 /// An `i32` used as a memory address. Registers hold it zero-extended, so it is read whole.

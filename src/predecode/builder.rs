@@ -1,12 +1,14 @@
 //! The [`CodeSink`] that both readers drive.
 
+use std::collections::BTreeMap;
+
 use super::assignment::{Assignment, TRACKED};
 use super::control::LabelState;
 use super::operands::Entry;
 use super::simplify::simplify;
 use super::{Function, HEADER_SIZE, Handlers, Instr, Operand, Slot};
-use crate::image::{CatchClause, CodeSink, Declarations, Label};
-use crate::isa::{FuncType, Op, Shape, ValType};
+use crate::image::{CatchClause, CodeSink, Declarations, GLOBAL_SLOTS, Label};
+use crate::isa::{FuncType, Op, Shape, V128, ValType};
 
 const FIRST_LOCAL: Slot = Slot(HEADER_SIZE as i32);
 
@@ -14,12 +16,13 @@ const FIRST_LOCAL: Slot = Slot(HEADER_SIZE as i32);
 const SINGLE_ZEROES: usize = 6;
 
 pub struct Builder<'a> {
-    declarations: &'a Declarations,
+    pub(super) declarations: &'a Declarations,
     pub(super) function: Function,
-    /// The types of the parameters and then the other locals.
-    local_types: Vec<ValType>,
+    /// The type and the slot of the parameters and then the other locals.
+    locals: Vec<(ValType, Slot)>,
     param_count: u32,
     pub(super) result_count: usize,
+    pub(super) single_result: Option<ValType>,
     /// The first slot of the arguments and results.
     pub(super) shared_slots: Slot,
     pub(super) stack: Vec<Entry>,
@@ -33,6 +36,8 @@ pub struct Builder<'a> {
     pub(super) origin: u32,
     /// The innermost region that catches exceptions.
     pub(super) region: Option<usize>,
+    /// Where each of the function's constant vectors is.
+    vector_indices: BTreeMap<u128, u64>,
 }
 
 impl<'a> Builder<'a> {
@@ -40,14 +45,16 @@ impl<'a> Builder<'a> {
     pub fn new(declarations: &'a Declarations, mut function: Function) -> Self {
         function.code.clear();
         function.origins.clear();
+        function.vectors.clear();
         function.max_stack = 0;
         function.handlers = Handlers::default();
         Self {
             declarations,
             function,
-            local_types: Vec::new(),
+            locals: Vec::new(),
             param_count: 0,
             result_count: 0,
+            single_result: None,
             shared_slots: Slot(0),
             stack: Vec::with_capacity(16),
             alias_floor: 0,
@@ -57,6 +64,7 @@ impl<'a> Builder<'a> {
             assignment: Assignment::default(),
             origin: 0,
             region: None,
+            vector_indices: BTreeMap::new(),
         }
     }
 
@@ -90,48 +98,62 @@ impl<'a> Builder<'a> {
     }
 
     /// The instructions that zero locals.
-    fn prologue(&self) -> Vec<Instr> {
-        let types = &self.local_types[self.param_count as usize..];
-        let count = types.len() as u32;
-        let zero_range = |first: u32, end: u32| {
-            Instr::new(Op::ZeroSlots)
-                .with_parameters([FIRST_LOCAL.plus(first).0 as u32, end - first])
-        };
-        let zero_one = |local: u32| {
-            let ty = types[local as usize];
-            let instr = Instr::new(Op::move_of(ty)).with_source(0, Operand::Immediate(0));
-            instr.with_result(FIRST_LOCAL.plus(local), ty)
+    fn prologue(&mut self) -> Vec<Instr> {
+        let (count, end) = (self.locals.len() as u32 - self.param_count, self.function.temporaries);
+        let local = |index: u32| self.locals.get((self.param_count + index) as usize).copied();
+        let zero_range = |first: u32, after: u32| {
+            let [from, to] =
+                [first, after].map(|index| local(index).map_or(end, |(_, slot)| slot).0 as u32);
+            Instr::new(Op::ZeroSlots).with_parameters([from, (to - from) / 8])
         };
         let locals = Vec::from_iter(self.assignment.to_zero(count));
         match locals[..] {
             _ if count > TRACKED => vec![zero_range(*locals.first().unwrap_or(&TRACKED), count)],
             [first, .., last] if locals.len() > SINGLE_ZEROES => vec![zero_range(first, last + 1)],
-            _ => locals.into_iter().map(zero_one).collect(),
+            _ => locals.into_iter().map(|index| self.zero_one(self.param_count + index)).collect(),
         }
     }
 
-    #[inline]
-    fn local_slot(&self, local: u32) -> Slot {
-        match local.checked_sub(self.param_count) {
-            None => self.shared_slots.plus(local),
-            Some(index) => FIRST_LOCAL.plus(index),
-        }
+    fn zero_one(&mut self, local: u32) -> Instr {
+        let (ty, slot) = self.locals[local as usize];
+        let zero = if ty.is_vector() { self.vector_index(V128::default()) } else { 0 };
+        Instr::new(Op::move_of(ty)).with_source(0, Operand::Immediate(zero)).with_result(slot, ty)
     }
 
-    /// The type of a global, whether it is imported, and its index among those like it.
+    /// Gives locals the slots from `next`, and gives the slot after them.
+    fn add_locals(&mut self, types: &[ValType], mut next: Slot) -> Slot {
+        self.locals.extend(types.iter().map(|&ty| {
+            let slot = next;
+            next = slot.plus(ty.slots() as u32);
+            (ty, slot)
+        }));
+        next
+    }
+
+    fn vector_index(&mut self, vector: V128) -> u64 {
+        *self.vector_indices.entry(vector.as_u128()).or_insert_with(|| {
+            self.function.vectors.push(vector);
+            self.function.vectors.len() as u64 - 1
+        })
+    }
+
+    /// The type of a global, whether it is imported, and its index if so or else its first slot.
     fn global(&self, global: u32) -> (ValType, bool, u32) {
         let own = global.checked_sub(self.declarations.imported_globals());
-        (self.declarations.globals[global as usize].content, own.is_none(), own.unwrap_or(global))
+        let place = own.map_or(global, |own| own * GLOBAL_SLOTS as u32);
+        (self.declarations.globals[global as usize].content, own.is_none(), place)
     }
 }
 
 impl CodeSink for Builder<'_> {
     fn begin(&mut self, ty: &FuncType, locals: &[ValType]) {
-        self.local_types = [ty.params(), locals].concat();
         self.param_count = ty.params().len() as u32;
         self.result_count = ty.results().len();
+        self.single_result = ty.single_result();
         self.shared_slots = Slot(-8 * ty.shared_slots() as i32);
-        self.function.temporaries = FIRST_LOCAL.plus(locals.len() as u32);
+        self.locals.reserve_exact(ty.params().len() + locals.len());
+        self.add_locals(ty.params(), self.shared_slots);
+        self.function.temporaries = self.add_locals(locals, FIRST_LOCAL);
     }
 
     #[inline]
@@ -144,16 +166,22 @@ impl CodeSink for Builder<'_> {
         self.push(ty, Operand::Immediate(bits));
     }
 
+    fn vector_constant(&mut self, vector: V128) {
+        let index = self.vector_index(vector);
+        self.constant(ValType::V128, index);
+    }
+
     #[inline]
     fn local_get(&mut self, local: u32) {
         self.assignment.read(local.wrapping_sub(self.param_count));
-        self.push_local(self.local_types[local as usize], self.local_slot(local));
+        let (ty, slot) = self.locals[local as usize];
+        self.push_local(ty, slot);
     }
 
     #[inline]
     fn local_set(&mut self, local: u32) {
         self.assignment.write(local.wrapping_sub(self.param_count));
-        let (value, slot) = (self.pop(), self.local_slot(local));
+        let (value, slot) = (self.pop(), self.locals[local as usize].1);
         self.settle_aliases_of(slot);
         self.deliver(value, slot);
     }
@@ -174,7 +202,7 @@ impl CodeSink for Builder<'_> {
     }
 
     fn duplicate(&mut self) {
-        let Entry { ty, place } = self.stack[self.stack.len() - 1];
+        let Entry { ty, place, .. } = self.stack[self.stack.len() - 1];
         match place {
             Operand::Immediate(bits) => self.constant(ty, bits),
             Operand::Slot(slot) if slot < self.function.temporaries => self.push_local(ty, slot),
@@ -233,6 +261,17 @@ impl CodeSink for Builder<'_> {
         switch_to(self, 0);
     }
 
+    fn load_lane(&mut self, load: Op, offset: u32, replace: Op, lane: u8) {
+        // The lane takes the place of its address, so the vector keeps its home.
+        let vector = self.pop();
+        self.access(load, offset);
+        self.push(vector.ty, vector.place);
+        let instr = Instr::new(replace).with_source(2, Operand::Immediate(lane.into()));
+        let instr = self.pop_into(instr, 0);
+        let instr = self.pop_into(instr, 1);
+        self.produce(instr);
+    }
+
     fn service(&mut self, op: Op, [x, y]: [u32; 2]) {
         let first = self.settle_top(op.info().sources.len());
         self.stack.truncate(first);
@@ -279,8 +318,7 @@ impl CodeSink for Builder<'_> {
     }
 
     fn throw(&mut self, tag: u32) {
-        let ty = self.declarations.types.get(self.declarations.tags[tag as usize]);
-        self.emit_throw(Op::Throw, ty.layout().params as usize, tag);
+        self.emit_throw(Op::Throw, self.declarations.tag_type(tag).params().len(), tag);
     }
 
     fn throw_ref(&mut self) {

@@ -9,9 +9,9 @@ use crate::isa::{FuncType, Op};
 impl Builder<'_> {
     /// Emits a call, whose first parameter is `callee`, with the arguments on top of the stack.
     pub(super) fn finish_call(&mut self, call: Instr, callee: u32, ty: &FuncType) {
-        let first = self.settle_top(ty.layout().params as usize);
+        let first = self.settle_top(ty.params().len());
         self.stack.truncate(first);
-        let frame = self.home(first + ty.shared_slots());
+        let frame = self.home(first).plus(ty.layout().shared);
         let mut call = call.with_parameters([callee, frame.0 as u32]);
         for &result in ty.results() {
             self.push_settled(result);
@@ -25,7 +25,7 @@ impl Builder<'_> {
     /// Emits a tail call, with the arguments on top of the stack and above them, unless `op` is
     /// direct, the callee. An ordinary call and a return follow, which serve for host functions.
     pub(super) fn finish_tail_call(&mut self, op: Op, callee: u32, ty: &FuncType) {
-        let count = ty.layout().params as usize + usize::from(op != Op::TailCall);
+        let count = ty.params().len() + usize::from(op != Op::TailCall);
         let first = self.settle_top(count);
         let parameters = [callee, self.home(first).0 as u32, self.shared_slots.0 as u32];
         self.emit(Instr::new(op).with_parameters(parameters));
@@ -43,7 +43,9 @@ impl Builder<'_> {
     pub(super) fn open_region(&mut self, clauses: &[CatchClause], has_one_entry: bool) {
         let first = self.function.handlers.catches.len();
         for &CatchClause { tag, with_reference, label } in clauses {
-            let (values, landing) = (self.note_catch(label, has_one_entry), label.0);
+            let payload = tag.map_or(0, |tag| self.declarations.tag_type(tag).layout().params);
+            let slots = payload + u32::from(with_reference);
+            let (values, landing) = (self.note_catch(label, slots, has_one_entry), label.0);
             self.function.handlers.catches.push(Catch { tag, with_reference, values, landing });
         }
         let handlers = &mut self.function.handlers;

@@ -100,12 +100,14 @@ impl Builder<'_> {
 
     pub(super) fn leave_function(&mut self) {
         let count = self.result_count;
-        if count == 1 {
-            let instr = self.pop_sources(Op::return_of(self.stack[self.stack.len() - 1].ty));
+        if let Some(ty) = self.single_result {
+            let instr = self.pop_sources(Op::return_of(ty));
             self.emit(instr);
         } else {
             // A result may be an argument that another result is about to overwrite.
-            self.settle_top(count);
+            if count > 1 {
+                self.settle_top(count);
+            }
             self.move_top(count, self.shared_slots);
             self.emit(Instr::new(Op::Return));
         }
@@ -202,18 +204,20 @@ impl Builder<'_> {
 
     /// Moves the top `count` values to the slots from `to`, which lie no higher than their homes.
     /// Going upwards, no move overwrites a value that is still to be moved.
-    fn move_top(&mut self, count: usize, to: Slot) {
+    fn move_top(&mut self, count: usize, mut to: Slot) {
         let first = self.stack.len() - count;
         if count <= SINGLE_MOVES {
-            for index in 0..count {
-                self.copy(self.stack[first + index], to.plus(index as u32));
+            for position in first..first + count {
+                self.copy(self.stack[position], to);
+                to = to.plus(self.stack[position].ty.slots() as u32);
             }
             return;
         }
         self.settle_top(count);
         let from = self.home(first);
         if from != to {
-            let parameters = [to.0 as u32, from.0 as u32, count as u32];
+            let slots = self.slots_below(first + count) - self.slots_below(first);
+            let parameters = [to.0 as u32, from.0 as u32, slots];
             self.emit(Instr::new(Op::CopySlots).with_parameters(parameters));
         }
     }
@@ -237,15 +241,15 @@ impl Builder<'_> {
     }
 
     /// Notes that an exception from the code that starts here may lead to `label`, and gives the
-    /// slot for the first value that it carries.
-    pub(super) fn note_catch(&mut self, label: Label, has_one_entry: bool) -> Slot {
+    /// first of the `slots` for the values that it carries.
+    pub(super) fn note_catch(&mut self, label: Label, slots: u32, has_one_entry: bool) -> Slot {
         // By way of another entry the code might be reached with no local written.
         let here = self.assignment.written();
         self.assignment.resume_at(if has_one_entry { here } else { 0 });
         self.note_edge(label);
         self.assignment.resume_at(here);
-        let LabelState { kept, carried, .. } = *self.state(label);
-        self.function.max_stack = self.function.max_stack.max((kept + carried) as u32);
+        let kept = self.state(label).kept;
+        self.function.max_stack = self.function.max_stack.max(self.slots_below(kept) + slots);
         self.home(kept)
     }
 

@@ -25,7 +25,7 @@ impl fmt::Display for Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Slot(Slot),
-    /// A constant, as zero-extended bits.
+    /// A constant, as zero-extended bits; or for a vector, its index in [`super::Function::vectors`].
     Immediate(u64),
 }
 
@@ -126,6 +126,13 @@ impl Instr {
         (0..self.op.operand_count()).map(|index| self.source(index))
     }
 
+    /// The words that hold the indices of constant vectors.
+    pub fn vector_words(self) -> impl Iterator<Item = usize> {
+        let is_vector =
+            move |index| self.is_immediate(index) && self.op.operand_type(index).is_vector();
+        (1..4).filter(move |word| is_vector(word - 1))
+    }
+
     /// The slot that it writes, and the type of the value.
     #[inline]
     pub fn destination(&self) -> Option<(Slot, ValType)> {
@@ -167,6 +174,7 @@ impl fmt::Display for Instr {
                 (Operand::Immediate(bits), ValType::F64) => {
                     write!(f, " {:?}", f64::from_bits(bits))
                 }
+                (Operand::Immediate(index), ValType::V128) => write!(f, " vector{index}"),
                 (Operand::Immediate(bits), _) => write!(f, " {}", bits as i64),
             }?;
         }

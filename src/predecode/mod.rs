@@ -27,6 +27,7 @@ pub use instr::{Instr, Operand, Slot};
 pub use probes::Probes;
 
 use crate::image::{Image, ImageError};
+use crate::isa::V128;
 
 /// The size in bytes of a frame's header: the return address, the caller's frame, the function.
 pub const HEADER_SIZE: u32 = 16;
@@ -37,11 +38,13 @@ pub struct Function {
     pub code: Vec<Instr>,
     /// For each instruction, the offset of its source in the function's stack code.
     pub origins: Vec<u32>,
-    /// The most values that the operand stack ever holds.
+    /// The most slots that the operand stack ever takes.
     pub max_stack: u32,
     /// The first slot of the operand stack.
     pub temporaries: Slot,
     pub handlers: Handlers,
+    /// The constants that are too large for an instruction, which has their index instead.
+    pub vectors: Vec<V128>,
 }
 
 impl Function {

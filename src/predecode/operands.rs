@@ -15,18 +15,26 @@ const ALIAS_WINDOW: usize = 32;
 pub struct Entry {
     pub ty: ValType,
     pub place: Operand,
+    /// How many slots of the operand stack it and the values below it take.
+    end: u32,
 }
 
 impl Builder<'_> {
     #[inline(always)]
     pub(super) fn home(&self, position: usize) -> Slot {
-        self.function.temporaries.plus(position as u32)
+        self.function.temporaries.plus(self.slots_below(position))
+    }
+
+    #[inline(always)]
+    pub(super) fn slots_below(&self, position: usize) -> u32 {
+        position.checked_sub(1).map_or(0, |below| self.stack[below].end)
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, ty: ValType, place: Operand) {
-        self.stack.push(Entry { ty, place });
-        self.function.max_stack = self.function.max_stack.max(self.stack.len() as u32);
+        let end = self.slots_below(self.stack.len()) + ty.slots() as u32;
+        self.stack.push(Entry { ty, place, end });
+        self.function.max_stack = self.function.max_stack.max(end);
     }
 
     /// Pushes a value that is, or is about to be, in its home.

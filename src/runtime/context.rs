@@ -15,6 +15,7 @@ use super::program::Entry;
 use super::stack::{SPARE, SavedPins};
 use super::store::Instance;
 use super::{Frame, FuncRef, Ip, LinearMemory, MemoryView, Position, Store};
+use crate::image::GLOBAL_SLOTS;
 use crate::isa::{Layout, Op, Trap};
 
 /// Why the dispatch loop stopped.
@@ -54,13 +55,13 @@ pub struct Context {
     /// The address of the end of the stack.
     pub stack_end: usize,
     entries: *const Entry,
-    own_globals: *mut u64,
+    own_globals: *mut [u64; GLOBAL_SLOTS],
     table: *const [u64],
     /// The upper half of references to this instance's functions.
     owner: u32,
     /// For what few programs use.
     instance: *const Instance,
-    store_globals: *mut u64,
+    store_globals: *mut [u64; GLOBAL_SLOTS],
     store_memories: *mut LinearMemory,
     ticks: *const AtomicU32,
     pub memory: MemoryView,
@@ -178,8 +179,8 @@ impl Context {
     }
 
     #[inline(always)]
-    pub fn own_global(&self, index: u32) -> *mut u8 {
-        self.own_globals.wrapping_add(index as usize).cast()
+    pub fn own_global(&self, slot: u32) -> *mut u8 {
+        self.own_globals.cast::<u64>().wrapping_add(slot as usize).cast()
     }
 
     /// # Safety

@@ -70,7 +70,7 @@ impl Store {
             .map(|table| &table.elements[..])
             .chain(self.parked.values().map(|parked| &parked.stack.slots[..]))
             .chain(self.exceptions.uncaught.iter().map(|exception| &exception.payload[..]))
-            .chain([&self.stack.slots[..], &self.globals, &in_flight.payload]);
+            .chain([&self.stack.slots[..], self.globals.as_flattened(), &in_flight.payload]);
         let made = FIRST_REFERENCE + 1..=FIRST_REFERENCE + self.exceptions.made;
         let mut scanned = 0;
         let words = roots.inspect(|words| scanned += words.len()).flatten();

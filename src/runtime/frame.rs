@@ -11,6 +11,7 @@
 //! freed while the program lives.
 #![allow(unsafe_code)]
 
+use crate::isa::V128;
 use crate::isa::word::Word;
 use crate::predecode::HEADER_SIZE;
 
@@ -108,13 +109,15 @@ impl Frame {
     #[inline(always)]
     pub unsafe fn load<T: Word>(from: *const u8) -> T {
         // SAFETY: by this function's contract.
-        T::from_bits(unsafe {
+        unsafe {
             if const { T::TYPE.size() == 4 } {
-                from.cast::<u32>().read_unaligned() as u64
+                T::from_bits(from.cast::<u32>().read_unaligned() as u64)
+            } else if const { T::TYPE.is_vector() } {
+                T::from_vector(from.cast::<V128>().read_unaligned())
             } else {
-                from.cast::<u64>().read_unaligned()
+                T::from_bits(from.cast::<u64>().read_unaligned())
             }
-        })
+        }
     }
 
     /// Writes a value to a slot or a global, touching only the bytes it uses.
@@ -127,6 +130,8 @@ impl Frame {
         unsafe {
             if const { T::TYPE.size() == 4 } {
                 *to.cast() = value.to_bits() as u32;
+            } else if const { T::TYPE.is_vector() } {
+                to.cast::<V128>().write_unaligned(value.to_vector());
             } else {
                 *to.cast() = value.to_bits();
             }

@@ -47,7 +47,7 @@ pub fn instantiate(
     store.instances.push(instance);
     let own_globals = &declared.globals[declared.imported_globals() as usize..];
     for (&ty, &value) in own_globals.iter().zip(&declared.global_values) {
-        store.add_global(ty, evaluate(store, id, value));
+        store.add_global(ty, evaluate_whole(store, id, value));
     }
     let contents = |segment: &ElementSegment| {
         segment.items.iter().map(|&item| evaluate(store, id, item)).collect()
@@ -157,17 +157,24 @@ fn prefault_data(store: &Store, id: InstanceId, declared: &Declarations) {
     }
 }
 
+fn evaluate(store: &Store, id: InstanceId, constant: Constant) -> u64 {
+    evaluate_whole(store, id, constant)[0]
+}
+
 /// The offsets of data segments are read from the mapping after they were validated, so this takes
 /// nothing for granted.
-fn evaluate(store: &Store, id: InstanceId, constant: Constant) -> u64 {
+fn evaluate_whole(store: &Store, id: InstanceId, constant: Constant) -> [u64; GLOBAL_SLOTS] {
     let instance = store.instance(id);
     match constant {
-        Constant::Bits(bits) => bits,
+        Constant::Bits(bits) => [bits, 0],
+        Constant::Vector(index) => {
+            instance.program.image.declarations.vectors[index as usize].cast()
+        }
         Constant::Global(index) => instance
             .imported_globals
             .get(index as usize)
-            .map_or(0, |&global| store.globals[global as usize]),
-        Constant::Func(index) => instance.func(id, index).0,
+            .map_or([0, 0], |&global| store.globals[global as usize]),
+        Constant::Func(index) => [instance.func(id, index).0, 0],
         Constant::Expression(index) => {
             let mut values = Vec::new();
             for term in &instance.program.image.declarations.expressions[index as usize] {
@@ -179,7 +186,7 @@ fn evaluate(store: &Store, id: InstanceId, constant: Constant) -> u64 {
                 };
                 values.push(value);
             }
-            values.pop().unwrap_or(0)
+            [values.pop().unwrap_or(0), 0]
         }
     }
 }
@@ -199,7 +206,7 @@ impl<'a> ExternType<'a> {
             ExternKind::Func => Self::Func(declared.func_type(index)),
             ExternKind::Table => Self::Table(declared.tables[index as usize]),
             ExternKind::Memory => Self::Memory(declared.memories[index as usize]),
-            ExternKind::Tag => Self::Tag(declared.types.get(declared.tags[index as usize])),
+            ExternKind::Tag => Self::Tag(declared.tag_type(index)),
             ExternKind::Global => Self::Global(declared.globals[index as usize]),
         }
     }

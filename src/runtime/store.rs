@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::exceptions::Exceptions;
 use super::meter::Quota;
 use super::{Counts, LinearMemory, Meter, PAGE_SIZE, Program, Sampler, Stack, Table};
-use crate::image::{Export, ExternKind, GlobalType, MemoryType, TableType};
+use crate::image::{Export, ExternKind, GLOBAL_SLOTS, GlobalType, MemoryType, TableType};
 use crate::isa::FuncType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +132,7 @@ pub struct Store {
     pub instances: Vec<Instance>,
     pub memories: Vec<LinearMemory>,
     pub tables: Vec<Table>,
-    pub globals: Vec<u64>,
+    pub globals: Vec<[u64; GLOBAL_SLOTS]>,
     pub global_types: Vec<GlobalType>,
     pub tags: Vec<FuncType>,
     pub exceptions: Exceptions,
@@ -198,10 +198,10 @@ impl Store {
         }
     }
 
-    pub fn add_global(&mut self, ty: GlobalType, bits: u64) -> u32 {
+    pub fn add_global(&mut self, ty: GlobalType, slots: [u64; GLOBAL_SLOTS]) -> u32 {
         self.epoch += 1;
         self.global_types.push(ty);
-        push(&mut self.globals, bits)
+        push(&mut self.globals, slots)
     }
 
     pub fn add_tag(&mut self, ty: FuncType) -> u32 {

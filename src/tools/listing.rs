@@ -28,6 +28,9 @@ pub fn predecoded(module: &Module, out: &mut impl Write) -> Outcome {
         for (index, instr) in function.code.iter().enumerate() {
             writeln!(out, "{index:>6}  {instr}")?;
         }
+        for (index, vector) in function.vectors.iter().enumerate() {
+            writeln!(out, "        vector{index} = {vector}")?;
+        }
     }
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use wast::core::{AbstractHeapType, HeapType, NanPattern, WastArgCore, WastRetCore};
+use wast::core::{AbstractHeapType, HeapType, NanPattern, V128Pattern, WastArgCore, WastRetCore};
 use wast::token::Id;
 use wast::{QuoteWat, Wast, WastArg, WastDirective, WastExecute, WastInvoke, WastRet};
 
 use crate::api::*;
 use crate::frontend::{Diagnostic, Source, wat};
 use crate::image::{GlobalType, Limits, MemoryType, TableType};
-use crate::isa::{Trap, ValType};
+use crate::isa::vector::lanes::lane;
+use crate::isa::{Trap, V128, ValType};
 
 /// How a script went.
 #[derive(Default)]
@@ -152,6 +153,7 @@ impl<'a> Runner<'a> {
             WastArgCore::I64(value) => Val::I64(value),
             WastArgCore::F32(value) => Val::F32(f32::from_bits(value.bits)),
             WastArgCore::F64(value) => Val::F64(f64::from_bits(value.bits)),
+            WastArgCore::V128(ref value) => Val::V128(V128::of(value.to_le_bytes())),
             WastArgCore::RefNull(heap) => null(heap).ok_or_else(unsupported)?,
             WastArgCore::RefExtern(id) => Val::ExternRef(Some(ExternRef::new(&mut self.store, id))),
             _ => return Err(unsupported()),
@@ -164,6 +166,7 @@ impl<'a> Runner<'a> {
             (Val::I64(value), WastRetCore::I64(expected)) => value == *expected,
             (Val::F32(value), WastRetCore::F32(pattern)) => f32_matches(value.to_bits(), pattern),
             (Val::F64(value), WastRetCore::F64(pattern)) => f64_matches(value.to_bits(), pattern),
+            (Val::V128(value), WastRetCore::V128(pattern)) => vector_matches(value, pattern),
             (_, WastRetCore::RefNull(Some(heap))) => null(*heap) == Some(value),
             (
                 Val::FuncRef(None) | Val::ExternRef(None) | Val::ExnRef(None),
@@ -234,6 +237,17 @@ fn null(heap: HeapType<'_>) -> Option<Val> {
         HeapType::Abstract { ty: AbstractHeapType::Extern, .. } => Some(Val::ExternRef(None)),
         HeapType::Abstract { ty: AbstractHeapType::Exn, .. } => Some(Val::ExnRef(None)),
         _ => None,
+    }
+}
+
+fn vector_matches(value: V128, pattern: &V128Pattern) -> bool {
+    match pattern {
+        V128Pattern::I8x16(lanes) => value == V128::of(*lanes),
+        V128Pattern::I16x8(lanes) => value == V128::of(*lanes),
+        V128Pattern::I32x4(lanes) => value == V128::of(*lanes),
+        V128Pattern::I64x2(lanes) => value == V128::of(*lanes),
+        V128Pattern::F32x4(lanes) => (0..4).all(|i| f32_matches(lane(value, i), &lanes[i])),
+        V128Pattern::F64x2(lanes) => (0..2).all(|i| f64_matches(lane(value, i), &lanes[i])),
     }
 }
 

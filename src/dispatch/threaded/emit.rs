@@ -2,13 +2,14 @@
 //!
 //! A record is its handler's address and then, for each step, 32-bit fields: the sources that are
 //! slots or constants, the parameters, and the result's slot. A 64-bit constant takes two fields.
-//! Branch distances count in bytes from the start of the record.
+//! Constant vectors follow the last record, and a field has the distance to one. Distances count in
+//! bytes from the start of the record.
 
 use super::catalogue::Pattern;
 use super::handlers::{CATALOGUE, address};
 use super::lower::{Lowered, Step};
 use crate::isa::Op;
-use crate::predecode::Function;
+use crate::predecode::{Function, Instr};
 use crate::runtime::Site;
 
 /// A field that is to hold the distance from a record to a step.
@@ -24,6 +25,8 @@ pub struct Records {
     pub words: Vec<u32>,
     pub sites: Vec<Site>,
     branches: Vec<Branch>,
+    /// The fields that name a constant vector, each with its record.
+    vector_fields: Vec<(usize, u32)>,
     /// For each step, the offset in bytes of its record.
     offsets: Vec<u32>,
 }
@@ -49,6 +52,9 @@ impl Records {
                 let step = &lowered.steps[position];
                 let places = CATALOGUE.places(handler, number);
                 let pattern = Pattern { places, ..lowered.choices[position].pattern };
+                if !function.vectors.is_empty() {
+                    self.note_vectors(pattern, record);
+                }
                 self.fields(pattern.field_words(), step);
                 if pattern.op.shape().is_observable() {
                     // A step is known by its number, added to the address of its record.
@@ -73,6 +79,21 @@ impl Records {
         }
         for Branch { field, record, step } in self.branches.drain(..) {
             self.words[field as usize] = self.offsets[step as usize].wrapping_sub(record);
+        }
+        let vectors = 4 * self.words.len() as u32;
+        for (field, record) in self.vector_fields.drain(..) {
+            self.words[field] = vectors + 16 * self.words[field] - record;
+        }
+        self.words.extend(function.vectors.iter().flat_map(|vector| vector.cast::<[u32; 4]>()));
+    }
+
+    /// Notes which of the fields that are about to be written for a step name constant vectors.
+    #[inline(never)]
+    fn note_vectors(&mut self, pattern: Pattern, record: u32) {
+        for word in (Instr { flags: pattern.immediates, ..Instr::new(pattern.op) }).vector_words() {
+            let before =
+                (1..word).filter(|earlier| pattern.field_words() >> earlier & 1 != 0).count();
+            self.vector_fields.push((self.words.len() + before, record));
         }
     }
 

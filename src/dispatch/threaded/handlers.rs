@@ -14,6 +14,7 @@ use std::marker::PhantomData;
 use super::catalogue::{Catalogue, Node, Pattern, Place, Variant};
 use crate::dispatch::execute::{Flow, Machine, Operation, ops};
 use crate::dispatch::hints::{anything, opaque, opaque_pointer};
+use crate::isa::V128;
 use crate::isa::word::Word;
 use crate::runtime::{Context, Exit, Frame, Ip, MemoryView};
 
@@ -54,6 +55,7 @@ struct Registers {
     context: linkage::ContextPointer,
     accumulator: u64,
     float_accumulator: Floats,
+    vector_accumulator: V128,
     pin0: Floats,
     pin1: Floats,
 }
@@ -121,6 +123,8 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
         let state = &mut *self.0;
         if const { PLACES & Place::Accumulator.bit(INDEX) != 0 && T::TYPE.is_float() } {
             state.registers.float_accumulator.get()
+        } else if const { PLACES & Place::Accumulator.bit(INDEX) != 0 && T::TYPE.is_vector() } {
+            T::from_vector(state.registers.vector_accumulator)
         } else if const { PLACES & Place::Accumulator.bit(INDEX) != 0 } {
             T::from_bits(state.registers.accumulator)
         } else if const { PLACES & Place::Pin0.bit(INDEX) != 0 } {
@@ -129,6 +133,8 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
             state.registers.pin1.get()
         } else if const { PLACES & Place::Slot.bit(INDEX) != 0 } {
             Frame::load(state.registers.frame.slot(state.field()))
+        } else if const { T::TYPE.is_vector() } {
+            Frame::load(state.registers.ip.0.add(state.field() as usize))
         } else if const { T::TYPE.size() == 8 } {
             T::from_bits(state.wide_field())
         } else {
@@ -150,6 +156,8 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
             state.registers.pin1.set(value);
         } else if const { T::TYPE.is_float() } {
             state.registers.float_accumulator.set(value);
+        } else if const { T::TYPE.is_vector() } {
+            state.registers.vector_accumulator = value.to_vector();
         } else {
             state.registers.accumulator = value.to_bits();
         }
@@ -191,6 +199,7 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     fn clobber_registers(&mut self) {
         let Registers { accumulator, float_accumulator, pin0, pin1, .. } = &mut self.0.registers;
         (*accumulator, *float_accumulator, *pin0, *pin1) = Default::default();
+        self.0.registers.vector_accumulator = V128::default();
     }
 
     #[inline(always)]
@@ -303,6 +312,7 @@ pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u6
         context: linkage::ContextPointer::new(context),
         accumulator: result.unwrap_or(0),
         float_accumulator: Floats::default(),
+        vector_accumulator: V128::default(),
         pin0,
         pin1,
     })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Levers;
-use super::catalogue::{Choice, Pattern, Place, bank};
+use super::catalogue::{BANKS, Choice, Pattern, Place, bank};
 use super::pins::{Pin, Region, regions};
 use crate::isa::{Op, ValType};
 use crate::predecode::{Function, Instr, Slot};
@@ -55,7 +55,7 @@ impl Lowered {
             function,
             uses_accumulators: levers.accumulator,
             out: self,
-            accumulators: [Held::NOTHING; 3],
+            accumulators: [Held::NOTHING; BANKS],
             pins: &[],
             index: 0,
             next_is_target: true,
@@ -102,7 +102,7 @@ struct Lowering<'a> {
     function: &'a Function,
     uses_accumulators: bool,
     out: &'a mut Lowered,
-    accumulators: [Held; 3],
+    accumulators: [Held; BANKS],
     pins: &'a [Pin],
     /// The instruction being lowered.
     index: u32,
@@ -129,7 +129,7 @@ impl Lowering<'_> {
     }
 
     fn start_block(&mut self) {
-        self.accumulators = [Held::NOTHING; 3];
+        self.accumulators = [Held::NOTHING; BANKS];
         self.next_is_target = true;
     }
 
@@ -164,7 +164,7 @@ impl Lowering<'_> {
 
         if op.shape().clobbers_registers() {
             self.push(pattern, words);
-            self.accumulators = [Held::NOTHING; 3];
+            self.accumulators = [Held::NOTHING; BANKS];
             self.load_pins();
             if let Some((slot, ty)) = instr.destination() {
                 self.receive_result(slot, ty);
@@ -174,7 +174,7 @@ impl Lowering<'_> {
         } else {
             self.push(pattern, words);
             if op == Op::Fuel {
-                self.accumulators = [Held::NOTHING; 3];
+                self.accumulators = [Held::NOTHING; BANKS];
             } else if op.shape().has_target() {
                 // Whatever is on the operand stack may be wanted where the branch leads.
                 self.accumulators.iter_mut().for_each(|held| held.producer = Held::WRITTEN);

@@ -3,7 +3,7 @@
 //! The context's address travels in a float register. x86-64 has only six integer registers for
 //! arguments and three more to work in, and few instructions need the context.
 
-use super::{Context, Exit, Floats, Frame, Ip, MemoryView, Registers, linkage};
+use super::{Context, Exit, Floats, Frame, Ip, MemoryView, Registers, V128, linkage};
 use crate::dispatch::hints::{anything, opaque_float};
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,8 @@ macro_rules! with_signature {
     ($abi:literal, $item:ident) => {
         // The fourth is left free: x86-64 shifts by a count in that register.
         $item!($abi, ip: Ip, frame: Frame, base: *mut u8, free: u64, len: u64, accumulator: u64,
-            context: linkage::ContextPointer, a0: f32, a1: f64, p0: f32, p1: f64, q0: f32, q1: f64);
+            context: linkage::ContextPointer, a0: f32, a1: f64, p0: f32, p1: f64, q0: f32, q1: f64,
+            vector_accumulator: V128);
     };
 }
 
@@ -51,10 +52,20 @@ with_signature!(define_types);
 
 #[inline(always)]
 pub fn gather(arguments: Arguments) -> Registers {
-    let (ip, frame, base, _, len, accumulator, context, a0, a1, p0, p1, q0, q1) = arguments;
+    let (ip, frame, base, _, len, accumulator, context, a0, a1, p0, p1, q0, q1, v) = arguments;
     let memory = MemoryView { base, len };
     let (float_accumulator, pin0, pin1) = (Floats(a0, a1), Floats(p0, p1), Floats(q0, q1));
-    Registers { ip, frame, memory, context, accumulator, float_accumulator, pin0, pin1 }
+    Registers {
+        ip,
+        frame,
+        memory,
+        context,
+        accumulator,
+        float_accumulator,
+        vector_accumulator: v,
+        pin0,
+        pin1,
+    }
 }
 
 pub type Outcome = Exit;
@@ -71,9 +82,9 @@ pub fn stop(exit: Exit) -> Outcome {
 pub unsafe fn next(registers: Registers) -> Outcome {
     let Registers { ip, frame, memory: MemoryView { base, len }, context, accumulator, .. } =
         registers;
-    let Registers { float_accumulator: a, pin0: p, pin1: q, .. } = registers;
+    let Registers { float_accumulator: a, pin0: p, pin1: q, vector_accumulator: v, .. } = registers;
     let handler = ip.read::<Handler>(0);
-    handler(ip, frame, base, anything(), len, accumulator, context, a.0, a.1, p.0, p.1, q.0, q.1)
+    handler(ip, frame, base, anything(), len, accumulator, context, a.0, a.1, p.0, p.1, q.0, q.1, v)
 }
 
 macro_rules! define_function {

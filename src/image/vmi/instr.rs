@@ -56,9 +56,12 @@ impl Instr {
     }
 }
 
-/// Whether an image may hold this row. It has no tables or passive segments for the other services.
+/// Whether an image may hold this row. It has no vectors, and no tables or passive segments for the
+/// other services.
 pub fn is_allowed(op: Op) -> bool {
-    op.info().code.is_some() && (op.shape() != Shape::Service || op == Op::MemoryGrow)
+    op.info().code.is_some()
+        && !op.uses_vectors()
+        && (op.shape() != Shape::Service || op == Op::MemoryGrow)
 }
 
 pub fn uses_memory(op: Op) -> bool {

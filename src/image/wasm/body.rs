@@ -3,9 +3,9 @@
 //! It goes by opcode bytes, since the instruction table is keyed by them: a row there is all that
 //! a new arithmetic or memory instruction needs.
 
-use wasmparser::{BinaryReader, Catch, HeapType};
+use wasmparser::{BinaryReader, Catch, HeapType, VisitSimdOperator};
 
-use super::{FEATURES, unsupported, val_type};
+use super::{FEATURES, unsupported, val_type, vector};
 use crate::image::{CatchClause, CodeSink, Declarations, ImageError, Label};
 use crate::isa::{Op, Shape, ValType};
 
@@ -44,6 +44,7 @@ mod opcode {
     pub const REF_NULL: u8 = 0xD0;
     pub const REF_IS_NULL: u8 = 0xD1;
     pub const PREFIX: u8 = 0xFC;
+    pub const VECTOR_PREFIX: u8 = 0xFD;
 }
 
 /// The block type byte that stands for no parameters and no results, as a signed LEB128.
@@ -192,6 +193,13 @@ impl<'a, S: CodeSink> Body<'a, S> {
                 let code = u16::from_be_bytes([opcode::PREFIX, reader.read_var_u32()? as u8]);
                 self.table_instruction(code)?;
             }
+            opcode::VECTOR_PREFIX => {
+                let code =
+                    u16::from_be_bytes([opcode::VECTOR_PREFIX, reader.read_var_u32()? as u8]);
+                if let Some(code) = vector::prepare(code, reader, sink)? {
+                    self.table_instruction(code)?;
+                }
+            }
             byte => self.table_instruction(byte.into())?,
         }
         Ok(())
@@ -204,9 +212,7 @@ impl<'a, S: CodeSink> Body<'a, S> {
             Op::from_code(code).ok_or_else(|| unsupported(format_args!("opcode {code:#x}")))?;
         match op.shape() {
             Shape::Load | Shape::Store => {
-                let has_index = self.reader.read_var_u32()? & HAS_MEMORY_INDEX != 0;
-                let memory = if has_index { self.reader.read_var_u32()? } else { 0 };
-                let offset = self.reader.read_var_u64()? as u32;
+                let (memory, offset) = memory_operand(&mut self.reader)?;
                 self.sink.in_memory(memory, |sink| sink.access(op, offset));
             }
             Shape::MemorySize => {
@@ -369,6 +375,14 @@ impl<'a, S: CodeSink> Body<'a, S> {
     }
 }
 
+/// Reads which memory a load or store uses, and its offset.
+#[inline(always)]
+pub fn memory_operand(reader: &mut BinaryReader<'_>) -> Result<(u32, u32), ImageError> {
+    let has_index = reader.read_var_u32()? & HAS_MEMORY_INDEX != 0;
+    let memory = if has_index { reader.read_var_u32()? } else { 0 };
+    Ok((memory, reader.read_var_u64()? as u32))
+}
+
 /// Ignores an instruction, once the reader has stepped over it.
 struct Skip;
 
@@ -381,7 +395,15 @@ macro_rules! ignore_all {
 impl<'a> wasmparser::VisitOperator<'a> for Skip {
     type Output = ();
 
+    fn simd_visitor(&mut self) -> Option<&mut dyn VisitSimdOperator<'a, Output = ()>> {
+        Some(self)
+    }
+
     wasmparser::for_each_visit_operator!(ignore_all);
+}
+
+impl VisitSimdOperator<'_> for Skip {
+    wasmparser::for_each_visit_simd_operator!(ignore_all);
 }
 
 impl wasmparser::FrameStack for Skip {

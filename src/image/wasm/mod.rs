@@ -3,6 +3,7 @@
 mod body;
 mod flaw;
 mod sections;
+mod vector;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -23,7 +24,6 @@ pub const MAGIC: &[u8] = b"\0asm";
 
 /// What modules may use. The validator refuses everything else by name.
 const FEATURES: WasmFeatures = WasmFeatures::WASM2
-    .difference(WasmFeatures::SIMD)
     .union(WasmFeatures::EXCEPTIONS)
     .union(WasmFeatures::EXTENDED_CONST)
     .union(WasmFeatures::MULTI_MEMORY)
@@ -135,6 +135,7 @@ fn val_type(ty: wasmparser::ValType) -> Result<ValType, ImageError> {
         wasmparser::ValType::I64 => ValType::I64,
         wasmparser::ValType::F32 => ValType::F32,
         wasmparser::ValType::F64 => ValType::F64,
+        wasmparser::ValType::V128 => ValType::V128,
         wasmparser::ValType::FUNCREF => ValType::FuncRef,
         wasmparser::ValType::EXTERNREF => ValType::ExternRef,
         wasmparser::ValType::EXNREF => ValType::ExnRef,

@@ -280,7 +280,7 @@ fn constant(
     let mut terms = SmallVec::<[Term; 1]>::new();
     let mut reader = expression.get_operators_reader();
     while !reader.is_end_then_eof() {
-        terms.push(term(reader.read()?)?);
+        terms.push(term(reader.read()?, declared)?);
     }
     if let [Term::Value(value)] = terms[..] {
         return Ok(value);
@@ -290,12 +290,16 @@ fn constant(
 }
 
 /// Arithmetic on an `i32` is done in 64 bits, of which the upper half is then ignored.
-fn term(operator: Operator<'_>) -> Result<Term, ImageError> {
+fn term(operator: Operator<'_>, declared: &mut Declarations) -> Result<Term, ImageError> {
     Ok(Term::Value(match operator {
         Operator::I32Const { value } => Constant::Bits((value as u32).into()),
         Operator::I64Const { value } => Constant::Bits(value as u64),
         Operator::F32Const { value } => Constant::Bits(value.bits().into()),
         Operator::F64Const { value } => Constant::Bits(value.bits()),
+        Operator::V128Const { value } => {
+            declared.vectors.push(u128::from(value).into());
+            Constant::Vector(declared.vectors.len() as u32 - 1)
+        }
         Operator::RefNull { .. } => Constant::Bits(0),
         Operator::RefFunc { function_index } => Constant::Func(function_index),
         Operator::GlobalGet { global_index } => Constant::Global(global_index),

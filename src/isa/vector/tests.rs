@@ -6,7 +6,8 @@ use super::{V128, host, portable};
 /// Vectors with extreme lanes of every size, and others at random.
 fn samples() -> Vec<V128> {
     let floats = [f32::NAN, f32::INFINITY, -3e9, 2147483648.0];
-    let extremes = [V128::default(), V128::of(u128::MAX), V128::of([i16::MIN; 8]), V128::of(floats)];
+    let extremes =
+        [V128::default(), V128::of(u128::MAX), V128::of([i16::MIN; 8]), V128::of(floats)];
     let random = |&bits: &u128| Some(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(37) + 1);
     let random = std::iter::successors(Some(u128::MAX / 7), random).map(V128::from);
     let small = random.clone().map(|vector| map(|lane: i32| lane >> 14)(vector));

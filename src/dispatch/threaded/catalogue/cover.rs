@@ -1,6 +1,7 @@
 //! Covers a function's steps with the cheapest sequence of handlers.
 
 use super::Pattern;
+use crate::isa::Op;
 
 /// One step of a function, as far as choosing its handler goes.
 #[derive(Clone, Copy, Debug)]
@@ -22,11 +23,12 @@ pub struct Node {
 
 impl Node {
     /// The parent of the nodes for single operations. No table is this large.
-    pub const ROOT: usize = (1 << 19) - 1;
+    pub const ROOT: usize = (1 << 19) - 2;
 
     #[inline]
     pub fn key(parent: usize, step: Pattern) -> u32 {
-        (parent as u32 + 1) << 12 | step.key()
+        const { assert!(Op::ALL.len() << 3 <= 1 << 13) };
+        (parent as u32 + 1) << 13 | step.key()
     }
 
     /// Where `key` is in `table`, or the free place where it would go.

@@ -8,7 +8,7 @@ mod cover;
 mod pattern;
 
 pub use cover::{Catalogue, Choice, Cover, Node, Variant};
-pub use pattern::{Pattern, Place, bank};
+pub use pattern::{BANKS, Pattern, Place, bank};
 
 /// The most steps in one handler. Their places fill a `u128`.
 pub const MAX_STEPS: usize = 8;

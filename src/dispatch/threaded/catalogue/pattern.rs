@@ -29,12 +29,15 @@ impl Place {
     }
 }
 
-/// Which set of registers holds values of a type: integers and references, `f32`, or `f64`.
+pub const BANKS: usize = 4;
+
+/// Which set of registers holds values of a type: integers and references, `f32`, `f64` or vectors.
 #[inline(always)]
 pub const fn bank(ty: ValType) -> usize {
     match ty {
         ValType::F32 => 1,
         ValType::F64 => 2,
+        ValType::V128 => 3,
         _ => 0,
     }
 }
