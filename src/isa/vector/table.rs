@@ -21,9 +21,9 @@ macro_rules! with_vector_rows { ($apply:ident $($scalar:tt)*) => { $apply! {
     V128Load32Zero  "v128.load32_zero"  [0xFD5C] Load<u32>(Address) -> V128 = alone;
     V128Load64Zero  "v128.load64_zero"  [0xFD5D] Load<u64>(Address) -> V128 = alone;
 
-    // Moving lanes.
-    I8x16Shuffle      "i8x16.shuffle"        [0xFD0D] Ternary(V128, V128, V128) -> V128 = shuffle;
-    I8x16Swizzle      "i8x16.swizzle"        [0xFD0E] Binary(V128, V128) -> V128 = swizzle;
+    // Moving lanes. Named directly, the two largest would be called rather than inlined.
+    I8x16Shuffle      "i8x16.shuffle"        [0xFD0D] Ternary(V128, V128, V128) -> V128 = #[inline(always)] |a, b, indices| shuffle(a, b, indices);
+    I8x16Swizzle      "i8x16.swizzle"        [0xFD0E] Binary(V128, V128) -> V128 = #[inline(always)] |a, indices| swizzle(a, indices);
     I8x16Splat        "i8x16.splat"          [0xFD0F] Unary(u32) -> V128 = |a| splat(a as u8);
     I16x8Splat        "i16x8.splat"          [0xFD10] Unary(u32) -> V128 = |a| splat(a as u16);
     I32x4Splat        "i32x4.splat"          [0xFD11] Unary(u32) -> V128 = splat;
