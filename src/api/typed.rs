@@ -276,14 +276,9 @@ impl<Params: WasmTypes, Results: WasmTypes> TypedFunc<Params, Results> {
     pub fn call<T>(self, store: &mut Store<T>, params: Params) -> Result<Results> {
         let id = store.id;
         id.check(self.func.store)?;
-        let (param_slots, result_slots) =
-            const { (slot_count(Params::TYPES), slot_count(Results::TYPES)) };
+        let results = const { slot_count(Results::TYPES) };
+        let shared = const { slot_count(Params::TYPES) }.max(results);
         let write = |slots: &mut [u64]| params.write(slots, id);
-        store.call(
-            self.func.func,
-            (param_slots.max(result_slots), result_slots == 1),
-            write,
-            |slots| Results::read(slots, id),
-        )
+        store.call(self.func.func, (shared, results == 1), write, |slots| Results::read(slots, id))
     }
 }

@@ -63,7 +63,7 @@ pub trait CodeSink {
     /// A load or a store at `offset` from its address.
     fn access(&mut self, op: Op, offset: u32);
 
-    /// Pops a vector and an address, and pushes the vector with a lane replaced by what `load` reads.
+    /// Pops a vector and an address, and pushes the vector with what `load` reads in one lane.
     fn load_lane(&mut self, load: Op, offset: u32, replace: Op, lane: u8);
 
     /// Calls `instruction`, which passes on one load, store or `memory.size`, for another memory

@@ -7,7 +7,7 @@ impl Op {
     /// The operation that gives the same result with its two sources exchanged.
     pub fn mirrored(self) -> Option<Op> {
         #[rustfmt::skip]
-const SYMMETRIC: &[Op] = &[
+        const SYMMETRIC: &[Op] = &[
             I32Add, I32Mul, I32And, I32Or, I32Xor, I32Eq, I32Ne, BrI32Eq, BrI32Ne,
             I64Add, I64Mul, I64And, I64Or, I64Xor, I64Eq, I64Ne, BrI64Eq, BrI64Ne,
             F32Eq, F32Ne, BrF32Eq, BrF32Ne, F64Eq, F64Ne, BrF64Eq, BrF64Ne,
@@ -79,31 +79,21 @@ const SYMMETRIC: &[Op] = &[
         by_type(ty, [I32Select, I64Select, F32Select, F64Select, V128Select])
     }
 
-    /// A vector is put in place first.
+    /// A vector does not return in a register, and must be in place already.
     pub fn return_of(ty: ValType) -> Op {
         by_type(ty, [I32Return, I64Return, F32Return, F64Return, Return])
     }
 
     pub fn global_get_of(ty: ValType, imported: bool) -> Op {
-        match imported {
-            false => {
-                by_type(ty, [I32GlobalGet, I64GlobalGet, F32GlobalGet, F64GlobalGet, V128GlobalGet])
-            }
-            true => {
-                by_type(ty, [I32ImportGet, I64ImportGet, F32ImportGet, F64ImportGet, V128ImportGet])
-            }
-        }
+        let own = [I32GlobalGet, I64GlobalGet, F32GlobalGet, F64GlobalGet, V128GlobalGet];
+        let imports = [I32ImportGet, I64ImportGet, F32ImportGet, F64ImportGet, V128ImportGet];
+        by_type(ty, if imported { imports } else { own })
     }
 
     pub fn global_set_of(ty: ValType, imported: bool) -> Op {
-        match imported {
-            false => {
-                by_type(ty, [I32GlobalSet, I64GlobalSet, F32GlobalSet, F64GlobalSet, V128GlobalSet])
-            }
-            true => {
-                by_type(ty, [I32ImportSet, I64ImportSet, F32ImportSet, F64ImportSet, V128ImportSet])
-            }
-        }
+        let own = [I32GlobalSet, I64GlobalSet, F32GlobalSet, F64GlobalSet, V128GlobalSet];
+        let imports = [I32ImportSet, I64ImportSet, F32ImportSet, F64ImportSet, V128ImportSet];
+        by_type(ty, if imported { imports } else { own })
     }
 }
 

@@ -26,6 +26,9 @@ pub struct Builder<'a> {
     /// The first slot of the arguments and results.
     pub(super) shared_slots: Slot,
     pub(super) stack: Vec<Entry>,
+    /// The slot above the operand stack, and the highest that this has been.
+    pub(super) top: Slot,
+    pub(super) peak: Slot,
     /// No entry below this position refers to a local.
     pub(super) alias_floor: usize,
     pub(super) labels: Vec<LabelState>,
@@ -46,7 +49,7 @@ impl<'a> Builder<'a> {
         function.code.clear();
         function.origins.clear();
         function.vectors.clear();
-        function.max_stack = 0;
+
         function.handlers = Handlers::default();
         Self {
             declarations,
@@ -57,6 +60,8 @@ impl<'a> Builder<'a> {
             single_result: None,
             shared_slots: Slot(0),
             stack: Vec::with_capacity(16),
+            top: Slot(0),
+            peak: Slot(0),
             alias_floor: 0,
             labels: Vec::with_capacity(32),
             fence: 0,
@@ -69,6 +74,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self) -> Function {
+        self.function.max_stack = self.function.temporaries.slots_to(self.peak);
         self.add_landings();
         self.resolve_labels();
         let prologue = self.prologue();
@@ -102,9 +108,8 @@ impl<'a> Builder<'a> {
         let (count, end) = (self.locals.len() as u32 - self.param_count, self.function.temporaries);
         let local = |index: u32| self.locals.get((self.param_count + index) as usize).copied();
         let zero_range = |first: u32, after: u32| {
-            let [from, to] =
-                [first, after].map(|index| local(index).map_or(end, |(_, slot)| slot).0 as u32);
-            Instr::new(Op::ZeroSlots).with_parameters([from, (to - from) / 8])
+            let [from, to] = [first, after].map(|index| local(index).map_or(end, |(_, slot)| slot));
+            Instr::new(Op::ZeroSlots).with_parameters([from.0 as u32, from.slots_to(to)])
         };
         let locals = Vec::from_iter(self.assignment.to_zero(count));
         match locals[..] {
@@ -154,6 +159,7 @@ impl CodeSink for Builder<'_> {
         self.locals.reserve_exact(ty.params().len() + locals.len());
         self.add_locals(ty.params(), self.shared_slots);
         self.function.temporaries = self.add_locals(locals, FIRST_LOCAL);
+        (self.top, self.peak) = (self.function.temporaries, self.function.temporaries);
     }
 
     #[inline]
@@ -274,7 +280,7 @@ impl CodeSink for Builder<'_> {
 
     fn service(&mut self, op: Op, [x, y]: [u32; 2]) {
         let first = self.settle_top(op.info().sources.len());
-        self.stack.truncate(first);
+        self.truncate(first);
         self.emit(Instr::new(op).with_parameters([self.home(first).0 as u32, x, y]));
         if let Some(ty) = op.info().result {
             self.push_settled(ty);

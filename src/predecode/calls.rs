@@ -10,7 +10,7 @@ impl Builder<'_> {
     /// Emits a call, whose first parameter is `callee`, with the arguments on top of the stack.
     pub(super) fn finish_call(&mut self, call: Instr, callee: u32, ty: &FuncType) {
         let first = self.settle_top(ty.params().len());
-        self.stack.truncate(first);
+        self.truncate(first);
         let frame = self.home(first).plus(ty.layout().shared);
         let mut call = call.with_parameters([callee, frame.0 as u32]);
         for &result in ty.results() {

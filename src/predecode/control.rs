@@ -46,7 +46,7 @@ impl Builder<'_> {
         self.place(label);
         let LabelState { kept, written, .. } = *self.state(label);
         self.assignment.resume_at(written);
-        self.stack.truncate(kept);
+        self.truncate(kept);
         for &ty in carried {
             self.push_settled(ty);
         }
@@ -216,8 +216,7 @@ impl Builder<'_> {
         self.settle_top(count);
         let from = self.home(first);
         if from != to {
-            let slots = self.slots_below(first + count) - self.slots_below(first);
-            let parameters = [to.0 as u32, from.0 as u32, slots];
+            let parameters = [to.0 as u32, from.0 as u32, from.slots_to(self.top)];
             self.emit(Instr::new(Op::CopySlots).with_parameters(parameters));
         }
     }
@@ -249,7 +248,7 @@ impl Builder<'_> {
         self.note_edge(label);
         self.assignment.resume_at(here);
         let kept = self.state(label).kept;
-        self.function.max_stack = self.function.max_stack.max(self.slots_below(kept) + slots);
+        self.peak = self.peak.max(self.home(kept).plus(slots));
         self.home(kept)
     }
 

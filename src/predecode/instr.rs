@@ -13,6 +13,12 @@ impl Slot {
     pub fn plus(self, slots: u32) -> Slot {
         Slot(self.0 + 8 * slots as i32)
     }
+
+    /// How many slots there are from this one up to `end`.
+    #[inline]
+    pub fn slots_to(self, end: Slot) -> u32 {
+        (end.0 - self.0) as u32 / 8
+    }
 }
 
 impl fmt::Display for Slot {
@@ -25,7 +31,7 @@ impl fmt::Display for Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Slot(Slot),
-    /// A constant, as zero-extended bits; or for a vector, its index in [`super::Function::vectors`].
+    /// A constant, as zero-extended bits; or a vector's index in [`super::Function::vectors`].
     Immediate(u64),
 }
 

@@ -15,32 +15,34 @@ const ALIAS_WINDOW: usize = 32;
 pub struct Entry {
     pub ty: ValType,
     pub place: Operand,
-    /// How many slots of the operand stack it and the values below it take.
-    end: u32,
+    home: Slot,
 }
 
 impl Builder<'_> {
     #[inline(always)]
     pub(super) fn home(&self, position: usize) -> Slot {
-        self.function.temporaries.plus(self.slots_below(position))
+        self.stack.get(position).map_or(self.top, |entry| entry.home)
     }
 
-    #[inline(always)]
-    pub(super) fn slots_below(&self, position: usize) -> u32 {
-        position.checked_sub(1).map_or(0, |below| self.stack[below].end)
+    /// Keeps the lowest `height` values.
+    #[inline]
+    pub(super) fn truncate(&mut self, height: usize) {
+        self.top = self.home(height);
+        self.stack.truncate(height);
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, ty: ValType, place: Operand) {
-        let end = self.slots_below(self.stack.len()) + ty.slots() as u32;
-        self.stack.push(Entry { ty, place, end });
-        self.function.max_stack = self.function.max_stack.max(end);
+        let home = self.top;
+        self.top = home.plus(ty.slots() as u32);
+        self.peak = self.peak.max(self.top);
+        self.stack.push(Entry { ty, place, home });
     }
 
     /// Pushes a value that is, or is about to be, in its home.
     #[inline(always)]
     pub(super) fn push_settled(&mut self, ty: ValType) -> Slot {
-        let home = self.home(self.stack.len());
+        let home = self.top;
         self.push(ty, Operand::Slot(home));
         home
     }
@@ -53,7 +55,9 @@ impl Builder<'_> {
 
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Entry {
-        self.stack.pop().expect("verified stack height")
+        let entry = self.stack.pop().expect("verified stack height");
+        self.top = entry.home;
+        entry
     }
 
     /// Pops the top value as the source `index` of `instr`.
@@ -62,7 +66,7 @@ impl Builder<'_> {
         let value = self.pop();
         match value.place {
             Operand::Immediate(_) if !instr.op.takes_immediate(index) => {
-                let home = self.home(self.stack.len());
+                let home = self.top;
                 self.copy(value, home);
                 instr.with_source(index, Operand::Slot(home))
             }

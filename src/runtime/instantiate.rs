@@ -157,6 +157,7 @@ fn prefault_data(store: &Store, id: InstanceId, declared: &Declarations) {
     }
 }
 
+/// The value of a constant that is not a vector.
 fn evaluate(store: &Store, id: InstanceId, constant: Constant) -> u64 {
     evaluate_whole(store, id, constant)[0]
 }

@@ -32,7 +32,8 @@ KERNEL void multiply(float *restrict to, const float *restrict left, const float
 
 KERNEL void diffuse(double *restrict to, const double *restrict from) {
   for (int i = SIDE; i < CELLS - SIDE; i++) {
-    to[i] = from[i] + 0.2 * (from[i - 1] + from[i + 1] + from[i - SIDE] + from[i + SIDE] - 4 * from[i]);
+    double around = from[i - 1] + from[i + 1] + from[i - SIDE] + from[i + SIDE];
+    to[i] = from[i] + 0.2 * (around - 4 * from[i]);
   }
 }
 

@@ -93,8 +93,9 @@ KERNEL void sharpen(uint8_t *to, const uint8_t *from, const int16_t *taps) {
     for (int tap = 0; tap < 4; tap += 2) {
       u8x16 a = *(u8x16 *)(from + i + tap * WIDTH), b = *(u8x16 *)(from + i + (tap + 1) * WIDTH);
       i16x8 pair = (i16x8)((i32x4){0} + ((uint16_t)taps[tap] + taps[tap + 1] * 65536));
-      u8x16 halves[2] = {SHUFFLE(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
-                         SHUFFLE(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)};
+      u8x16 halves[2] = {
+          SHUFFLE(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+          SHUFFLE(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)};
       for (int half = 0; half < 2; half++) {
         u8x16 x = halves[half];
         u8x16 low = SHUFFLE(x, zero, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
@@ -137,7 +138,8 @@ KERNEL uint32_t scan(void) {
 }
 
 #define STIR(a, b, c, bits) (a += b, c ^= a, c = c << bits | c >> (32 - bits))
-#define QUARTER(a, b, c, d) (STIR(a, b, d, 16), STIR(c, d, b, 12), STIR(a, b, d, 8), STIR(c, d, b, 7))
+#define QUARTER(a, b, c, d) \
+  (STIR(a, b, d, 16), STIR(c, d, b, 12), STIR(a, b, d, 8), STIR(c, d, b, 7))
 
 /* The rounds of ChaCha8, on each 64 bytes. */
 KERNEL void scramble(u32x4 *blocks, int count) {

@@ -55,7 +55,8 @@ struct Registers {
     context: linkage::ContextPointer,
     accumulator: u64,
     float_accumulator: Floats,
-    vector_accumulator: V128,
+    /// The accumulator for vectors.
+    vector: V128,
     pin0: Floats,
     pin1: Floats,
 }
@@ -124,7 +125,7 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
         if const { PLACES & Place::Accumulator.bit(INDEX) != 0 && T::TYPE.is_float() } {
             state.registers.float_accumulator.get()
         } else if const { PLACES & Place::Accumulator.bit(INDEX) != 0 && T::TYPE.is_vector() } {
-            T::from_vector(state.registers.vector_accumulator)
+            T::from_vector(state.registers.vector)
         } else if const { PLACES & Place::Accumulator.bit(INDEX) != 0 } {
             T::from_bits(state.registers.accumulator)
         } else if const { PLACES & Place::Pin0.bit(INDEX) != 0 } {
@@ -157,7 +158,7 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
         } else if const { T::TYPE.is_float() } {
             state.registers.float_accumulator.set(value);
         } else if const { T::TYPE.is_vector() } {
-            state.registers.vector_accumulator = value.to_vector();
+            state.registers.vector = value.to_vector();
         } else {
             state.registers.accumulator = value.to_bits();
         }
@@ -199,7 +200,7 @@ impl<const PLACES: u16> Machine for View<'_, PLACES> {
     fn clobber_registers(&mut self) {
         let Registers { accumulator, float_accumulator, pin0, pin1, .. } = &mut self.0.registers;
         (*accumulator, *float_accumulator, *pin0, *pin1) = Default::default();
-        self.0.registers.vector_accumulator = V128::default();
+        self.0.registers.vector = V128::default();
     }
 
     #[inline(always)]
@@ -312,7 +313,7 @@ pub unsafe fn run(context: &mut Context, ip: Ip, frame: Frame, result: Option<u6
         context: linkage::ContextPointer::new(context),
         accumulator: result.unwrap_or(0),
         float_accumulator: Floats::default(),
-        vector_accumulator: V128::default(),
+        vector: V128::default(),
         pin0,
         pin1,
     })

@@ -35,7 +35,7 @@ macro_rules! with_signature {
         // The fourth is left free: x86-64 shifts by a count in that register.
         $item!($abi, ip: Ip, frame: Frame, base: *mut u8, free: u64, len: u64, accumulator: u64,
             context: linkage::ContextPointer, a0: f32, a1: f64, p0: f32, p1: f64, q0: f32, q1: f64,
-            vector_accumulator: V128);
+            vector: V128);
     };
 }
 
@@ -52,20 +52,10 @@ with_signature!(define_types);
 
 #[inline(always)]
 pub fn gather(arguments: Arguments) -> Registers {
-    let (ip, frame, base, _, len, accumulator, context, a0, a1, p0, p1, q0, q1, v) = arguments;
+    let (ip, frame, base, _, len, accumulator, context, a0, a1, p0, p1, q0, q1, vector) = arguments;
     let memory = MemoryView { base, len };
     let (float_accumulator, pin0, pin1) = (Floats(a0, a1), Floats(p0, p1), Floats(q0, q1));
-    Registers {
-        ip,
-        frame,
-        memory,
-        context,
-        accumulator,
-        float_accumulator,
-        vector_accumulator: v,
-        pin0,
-        pin1,
-    }
+    Registers { ip, frame, memory, context, accumulator, float_accumulator, vector, pin0, pin1 }
 }
 
 pub type Outcome = Exit;
@@ -82,7 +72,7 @@ pub fn stop(exit: Exit) -> Outcome {
 pub unsafe fn next(registers: Registers) -> Outcome {
     let Registers { ip, frame, memory: MemoryView { base, len }, context, accumulator, .. } =
         registers;
-    let Registers { float_accumulator: a, pin0: p, pin1: q, vector_accumulator: v, .. } = registers;
+    let Registers { float_accumulator: a, pin0: p, pin1: q, vector: v, .. } = registers;
     let handler = ip.read::<Handler>(0);
     handler(ip, frame, base, anything(), len, accumulator, context, a.0, a.1, p.0, p.1, q.0, q.1, v)
 }

@@ -4,7 +4,7 @@
 use num_traits::{AsPrimitive, Bounded, Signed};
 
 use super::V128;
-use super::lanes::{Lane, build, lane, map, zip};
+use super::lanes::{Lane, build, lane, map};
 
 /// The bytes of `a` at `indices`, or zero where an index is out of range.
 #[inline(always)]
@@ -41,9 +41,8 @@ where
 /// Multiplies 16-bit lanes, and adds adjacent products.
 #[inline(always)]
 pub fn dot(a: V128, b: V128) -> V128 {
-    zip(|a: i32, b| ((a >> 16) * (b >> 16)).wrapping_add(i32::from(a as i16) * i32::from(b as i16)))(
-        a, b,
-    )
+    let product = |index| i32::from(lane::<i16>(a, index)) * i32::from(lane::<i16>(b, index));
+    build(4, |index| product(2 * index).wrapping_add(product(2 * index + 1)))
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! The specification's scripts run only the host's meanings, so the portable ones are held to those.
+//! The specification's scripts run only the host's meanings, so the others are held to those.
 
 use super::lanes::map;
 use super::{V128, host, portable};
