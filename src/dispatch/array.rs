@@ -10,6 +10,7 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 
 use super::execute::{Flow, Machine, Operation, ops};
+use super::hints::opaque_pointer;
 use crate::isa::word::Word;
 use crate::isa::{Op, V128, instruction_table};
 use crate::predecode::{Function, Instr};
@@ -133,7 +134,9 @@ impl<O: Operation> Machine for View<'_, O> {
 
     #[inline(always)]
     fn following(&self) -> Ip {
-        self.cursor.ip.offset(STRIDE)
+        // Were this known to be the next cursor, the loop would keep that in a second register. The
+        // move between the two stops the compiler from giving each arm its own dispatch.
+        Ip(opaque_pointer(self.cursor.ip.0)).offset(STRIDE)
     }
 
     #[inline(always)]
@@ -182,7 +185,7 @@ impl<O: Operation> Machine for View<'_, O> {
 unsafe fn step<O: Operation>(cursor: Cursor, context: &mut Context) -> Result<Cursor, Exit> {
     let mut view = View::<O> { cursor, context, operation: PhantomData };
     match O::execute(&mut view) {
-        Flow::Next => Ok(Cursor { ip: view.following(), ..cursor }),
+        Flow::Next => Ok(Cursor { ip: cursor.ip.offset(STRIDE), ..cursor }),
         Flow::Jump => Ok(view.cursor),
         Flow::Exit(exit) => {
             context.stop = (cursor.ip, cursor.frame);
