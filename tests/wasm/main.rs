@@ -9,3 +9,4 @@ mod oracle;
 mod spec;
 mod support;
 mod translation;
+mod vectors;

@@ -13,6 +13,11 @@ fn wasm_v2() {
 }
 
 #[test]
+fn simd() {
+    run_scripts(data::proposal(Proposal::Simd), &[]);
+}
+
+#[test]
 fn exceptions() {
     // These need recursive types or typed function references, which are refused.
     let tag = [30, 38, 40, 48].map(|line| format!("tag.wast:{line}"));

@@ -9,7 +9,9 @@ use fastrand::Rng;
 
 use super::*;
 use crate::dispatch::threaded::catalogue::build::{Sequence, Tables, parse_list};
-use crate::dispatch::threaded::catalogue::{MAX_STEPS, bank};
+use crate::dispatch::threaded::catalogue::{BANKS, MAX_STEPS, bank};
+use crate::image::GLOBAL_SLOTS;
+use crate::isa::vector::host;
 use crate::isa::{Op, Shape, ValType};
 use crate::runtime::{FuncRef, Header, InstanceId, Position};
 use crate::{Engine, Global, GlobalType, Instance, Module, Store, Val};
@@ -31,9 +33,13 @@ const FUEL: u64 = 10;
 const NAMED: std::ops::Range<usize> = 2..8;
 /// The first value of each accumulator and pin.
 const REGISTERS: usize = NAMED.end;
-/// For each step, its constant sources and its result. Only the plain steps use them.
-const SCRATCH: usize = REGISTERS + 9;
-const SLOTS: usize = SCRATCH + 4 * MAX_STEPS;
+const VECTOR_REGISTER: usize = REGISTERS + 9;
+const SLOTS: usize = scratch(MAX_STEPS, 0);
+
+/// The two slots for a step's constant source or its result. Only the plain steps use them.
+const fn scratch(step: usize, operand: usize) -> usize {
+    VECTOR_REGISTER + 2 + 8 * step + 2 * operand
+}
 
 // The ways out of a handler, after the branch of each step.
 const FELL_THROUGH: u32 = MAX_STEPS as u32;
@@ -41,7 +47,7 @@ const RETURNED: u32 = FELL_THROUGH + 1;
 const TABLE_ENTRIES: [u32; 2] = [RETURNED + 1, RETURNED + 2];
 
 /// For the accumulator and each pin, in each bank, the slot that has the same value.
-type Copies = [[usize; 3]; 3];
+type Copies = [[usize; BANKS]; 3];
 
 /// What a [`Probe`] saw.
 #[derive(Clone, Copy)]
@@ -64,6 +70,7 @@ impl Steps for Setup {
         let registers = &mut state.registers;
         let values = registers.frame.slot(offset(REGISTERS)).cast::<[[u64; 3]; 3]>().read();
         registers.accumulator = values[0][0];
+        registers.vector = Frame::load(registers.frame.slot(offset(VECTOR_REGISTER)));
         [registers.float_accumulator, registers.pin0, registers.pin1] =
             values.map(|[_, a, b]| Floats(f32::from_bits(a as u32), f64::from_bits(b)));
         <()>::run(state)
@@ -86,6 +93,15 @@ impl Steps for Probe {
 
 fn offset(slot: usize) -> u32 {
     8 * slot as u32
+}
+
+/// The slot of a value of the type `ty` that lies within [`NAMED`].
+fn named(ty: ValType, rng: &mut Rng) -> usize {
+    rng.usize(NAMED.start..=NAMED.end - ty.slots())
+}
+
+fn vector_at(slots: &[u64], first: usize) -> V128 {
+    V128::of([slots[first], slots[first + 1]])
 }
 
 /// Every handler's steps and number, read back from the catalogue's trie.
@@ -156,7 +172,9 @@ impl Code {
                 TABLE_ENTRIES.into_iter().for_each(|way| self.branch_to(way));
             }
             Shape::Load | Shape::Store => self.words.push(rng.u32(..16) + op.info().width - 1),
-            Shape::GlobalGet | Shape::GlobalSet => self.words.push(rng.u32(..2)),
+            Shape::GlobalGet | Shape::GlobalSet => {
+                self.words.push(rng.u32(..2) * GLOBAL_SLOTS as u32)
+            }
             Shape::ImportGet | Shape::ImportSet => self.words.push(0),
             Shape::CopySlots => self.words.extend([pair(), pair(), 2]),
             Shape::ZeroSlots => self.words.extend([pair(), 2]),
@@ -214,9 +232,11 @@ fn operand(rng: &mut Rng, is_wild: bool) -> u64 {
 impl Trial {
     fn new(handlers: &BTreeMap<Sequence, u16>, steps: &Sequence, rng: &mut Rng) -> Self {
         let is_wild = rng.bool();
-        let mut frame = std::array::from_fn(|_| operand(rng, is_wild));
+        let mut frame: [u64; SLOTS] = std::array::from_fn(|_| operand(rng, is_wild));
         let memory = std::array::from_fn(|_| operand(rng, is_wild));
-        let mut now: Copies = [0, 1, 2].map(|place| [0, 1, 2].map(|b| REGISTERS + 3 * place + b));
+        let mut now: Copies = [0, 3, 6]
+            .map(|n| REGISTERS + n)
+            .map(|first| [first, first + 1, first + 2, VECTOR_REGISTER]);
         let mut copies = vec![now];
         let (mut fused, mut plain) = (Code::new(), Code::new());
         let in_slots = |op: Op, has_result: bool| {
@@ -225,8 +245,9 @@ impl Trial {
             address(handlers[&[Pattern::exact(op, places)][..]])
         };
         fused.begin(address(handlers[steps]));
+        let (record, mut vectors) = (fused.record, Vec::new());
         for (number, step) in steps.iter().enumerate() {
-            let (op, scratch) = (step.op, SCRATCH + 4 * number);
+            let op = step.op;
             let result = step.places_of(Pattern::RESULT).next().zip(op.result());
             plain.begin(in_slots(op, result.is_some()));
             plain.sites.push((plain.record, number));
@@ -234,14 +255,20 @@ impl Trial {
             for source in 0..op.operand_count() {
                 let ty = op.operand_type(source);
                 let slot = match step.places_of(source).next() {
+                    None if ty.is_vector() => {
+                        vectors
+                            .push((fused.words.len(), vector_at(&frame, scratch(number, source))));
+                        fused.words.push(0);
+                        scratch(number, source)
+                    }
                     None => {
-                        let bits = frame[scratch + source];
+                        let bits = frame[scratch(number, source)];
                         let halves = [bits as u32, (bits >> 32) as u32];
                         fused.words.extend(&halves[..1 + usize::from(op.is_wide(source))]);
-                        scratch + source
+                        scratch(number, source)
                     }
                     Some(Place::Slot) => {
-                        let slot = rng.usize(NAMED);
+                        let slot = named(ty, rng);
                         fused.words.push(offset(slot));
                         slot
                     }
@@ -260,12 +287,12 @@ impl Trial {
             fused.parameters(op, number, parameters.clone());
             plain.parameters(op, number, parameters);
             if let Some((place, ty)) = result {
-                let value = scratch + Pattern::RESULT;
+                let value = scratch(number, Pattern::RESULT);
                 plain.words.push(offset(value));
                 let register = if place == Place::Slot { Place::Accumulator } else { place };
                 now[register as usize][bank(ty)] = value;
                 if place == Place::Slot {
-                    let slot = offset(rng.usize(NAMED));
+                    let slot = offset(named(ty, rng));
                     fused.words.push(slot);
                     plain.begin(in_slots(Op::move_of(ty), true));
                     plain.words.extend([offset(value), slot]);
@@ -274,6 +301,10 @@ impl Trial {
             copies.push(now);
         }
         fused.probe(FELL_THROUGH);
+        for (field, vector) in vectors {
+            fused.words[field] = 4 * fused.words.len() as u32 - record;
+            fused.words.extend(vector.cast::<[u32; 4]>());
+        }
         plain.probe(FELL_THROUGH);
         Self { fused, plain, frame, memory, copies }
     }
@@ -286,7 +317,7 @@ impl Trial {
         store.stack.slots[..SLOTS].copy_from_slice(&self.frame);
         let return_to = at(RETURNED * Code::PROBE_SIZE);
         store.stack.set_header(0, Header { return_to, distance: 0, func: 0 });
-        store.globals.copy_from_slice(&self.memory[..3]);
+        store.globals.as_flattened_mut().copy_from_slice(&self.memory[..3 * GLOBAL_SLOTS]);
         let mut context = Context::new(store);
         let frame =
             context.refresh(store, Position { instance: INSTANCE, ip: at(code.entry), frame: 0 });
@@ -309,7 +340,7 @@ impl Trial {
             let request = (request.slot, request.index, request.value);
             End::Stopped { exit, step: site.expect("it stopped at no step").1, request }
         });
-        let (named, globals) = (store.stack.slots[NAMED].to_vec(), store.globals.clone());
+        let (named, globals) = (store.stack.slots[NAMED].to_vec(), store.globals.concat());
         (Outcome { end, named, memory, globals }, arrival)
     }
 
@@ -322,11 +353,19 @@ impl Trial {
         let slots = &store.inner.stack.slots;
         // Which NaN an operation gives is up to the compiler.
         let makes_nan = |(number, step): (usize, &Pattern)| {
-            let bits = slots[SCRATCH + 4 * number + Pattern::RESULT];
+            let vector = vector_at(slots, scratch(number, Pattern::RESULT));
+            let (singles, doubles) = (vector.cast::<[f32; 4]>(), vector.cast::<[f64; 2]>());
+            let name = step.op.info().name;
             matches!(step.op.shape(), Shape::Unary | Shape::Binary)
                 && match step.op.result() {
-                    Some(ValType::F32) => f32::from_bits(bits as u32).is_nan(),
-                    Some(ValType::F64) => f64::from_bits(bits).is_nan(),
+                    Some(ValType::F32) => singles[0].is_nan(),
+                    Some(ValType::F64) => doubles[0].is_nan(),
+                    Some(ValType::V128) if name.starts_with("f32") => {
+                        singles.into_iter().any(f32::is_nan)
+                    }
+                    Some(ValType::V128) if name.starts_with("f64") => {
+                        doubles.into_iter().any(f64::is_nan)
+                    }
                     _ => false,
                 }
         };
@@ -346,9 +385,13 @@ impl Trial {
             let floats = [registers.float_accumulator, registers.pin0, registers.pin1];
             // The accumulators are dead after a branch.
             let live = floats.iter().zip(self.copies[ran.len()]).skip((way != FELL_THROUGH).into());
-            for (Floats(single, double), [_, a, b]) in live {
+            for (Floats(single, double), [_, a, b, _]) in live {
                 let bits = (single.to_bits(), double.to_bits());
                 assert_eq!(bits, (slots[a] as u32, slots[b]), "{name}");
+            }
+            if way == FELL_THROUGH {
+                let copy = self.copies[ran.len()][0][bank(ValType::V128)];
+                assert_eq!(registers.vector, vector_at(slots, copy), "{name}");
             }
         }
         Some(stack_pointer)
@@ -389,6 +432,7 @@ fn the_catalogue_has_the_listed_handlers() {
 #[test]
 fn every_handler_agrees_with_its_plain_steps_and_keeps_the_host_stack_level() {
     let (handlers, mut store, mut rng) = (all_handlers(), store(), Rng::with_seed(1));
+    host::detect();
     let simplest = vec!["i32.move(s)s".parse().unwrap()];
     let level = Trial::new(&handlers, &simplest, &mut rng).check(&mut store, &simplest).unwrap();
     let mut always_stopped = 0;

@@ -1,18 +1,18 @@
 //! Vectors among other values: in frames, globals and exceptions, and across the API.
 
-use std::process::Command;
+use std::path::Path;
 
 use vmfast::*;
 
+use crate::backends::backends;
+use crate::support::vmfast;
+
 #[test]
 fn vectors_keep_their_slots_on_every_back_end() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors/slots.wast");
-    for dispatch in Dispatch::ALL {
-        let output = Command::new(env!("CARGO_BIN_EXE_vmfast"))
-            .args(["wast", &format!("--dispatch={dispatch}"), script])
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let dir = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/wasm"));
+    for (option, _) in backends() {
+        let ran = vmfast(dir, &format!("wast {option} vectors.wast"));
+        assert_eq!(ran.status, 0, "{option}:\n{}", ran.err);
     }
 }
 
