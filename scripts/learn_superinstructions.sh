@@ -13,11 +13,14 @@ cargo build --release --bin vmfast --example learn_superinstructions
 
 rm -rf "$profiles"
 mkdir -p "$profiles"
-for module in "$workloads"/*.wasm; do
-  name=$(basename "$module" .wasm)
-  target/release/vmfast profile --steps "$profiles/$name.steps" "$module" |
-    cmp - "$workloads/$name.expected"
-done
+record() {
+  local name
+  name=$(basename "$1" .wasm)
+  target/release/vmfast profile --steps "$profiles/$name.steps" "$1" | cmp - "${1%.wasm}.expected"
+}
+export -f record
+export profiles
+printf '%s\0' "$workloads"/*.wasm | xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I{} bash -c 'record {}'
 
 target/release/examples/learn_superinstructions "$@" "$profiles"/*.steps >"$profiles/list"
 mv "$profiles/list" src/dispatch/threaded/superinstructions.txt

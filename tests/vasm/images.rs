@@ -60,7 +60,7 @@ fn the_stored_max_stack_is_checked() {
         let image = patched(&image, section(&image, METHODS).start + 8, &[wrong]);
         assert_refused(
             image,
-            &format!("in function main: its max stack is 2, but the image says {wrong}"),
+            &format!("in main: its max stack is 2, but the image says {wrong}"),
         );
     }
 }

@@ -16,7 +16,7 @@ const ROUNDS: usize = 2;
 /// What modules may use. wasmi is left out for those that may use exceptions, which it lacks.
 fn proposals(choices: &mut Rng) -> wasm_smith::Config {
     wasm_smith::Config {
-        simd_enabled: false,
+        simd_enabled: choices.bool(),
         tail_call_enabled: choices.bool(),
         extended_const_enabled: true,
         exceptions_enabled: choices.u8(..4) == 0,
