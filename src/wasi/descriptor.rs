@@ -4,14 +4,18 @@ use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
+use std::time::Duration;
 
 use cap_std::fs::Dir;
+use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 
-use super::abi::{Rights, rights};
+use super::abi::{Rights, fdflags, rights};
 use super::errno::{Errno, Result};
 use super::listing::Listing;
+use super::stoppable::{self, PART};
 use super::stream::{self, Stream};
+use crate::runtime::Alarm;
 
 pub(super) struct Descriptor {
     pub resource: Resource,
@@ -84,17 +88,46 @@ impl Descriptor {
         }
     }
 
-    pub fn read(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        match &mut self.resource {
-            Resource::Stream(Stream::Reader(reader)) => stream::read_from(reader, buffers),
-            _ => stream::read_host(self.host_fd().ok_or(rustix::io::Errno::BADF)?, buffers),
+    pub fn read(&mut self, buffers: &mut [IoSliceMut], alarm: &Alarm) -> io::Result<usize> {
+        // A read that has brought some input must not wait for more.
+        if let Resource::Stream(Stream::Reader(reader)) = &mut self.resource {
+            return stoppable::read(alarm, buffers, |part, done| match done {
+                0 => stream::read_from(reader, part),
+                _ => Ok(0),
+            });
         }
+        let host = self.host_fd().ok_or(rustix::io::Errno::BADF)?;
+        let waits = alarm.is_set() && self.may_block() && !buffers.is_empty();
+        stoppable::read(alarm, buffers, |part, done| {
+            if done > 0 && !stoppable::is_ready(host, PollFlags::IN, Duration::ZERO)? {
+                return Ok(0);
+            }
+            if done == 0 && waits {
+                stoppable::wait(alarm, host, PollFlags::IN)?;
+            }
+            stream::read_host(host, part)
+        })
     }
 
-    pub fn write(&mut self, buffers: &[IoSlice]) -> io::Result<usize> {
-        match &mut self.resource {
-            Resource::Stream(Stream::Writer(writer)) => stream::write_to(writer, buffers),
-            _ => stream::write_host(self.host_fd().ok_or(rustix::io::Errno::BADF)?, buffers),
+    pub fn write(&mut self, buffers: &[IoSlice], alarm: &Alarm) -> io::Result<usize> {
+        if let Resource::Stream(Stream::Writer(writer)) = &mut self.resource {
+            return stoppable::write(alarm, buffers, PART, |part, _| {
+                stream::write_to(writer, part)
+            });
         }
+        let host = self.host_fd().ok_or(rustix::io::Errno::BADF)?;
+        let waits = alarm.is_set() && self.may_block() && !buffers.is_empty();
+        let part = if waits { stoppable::part_for(host, buffers)? } else { PART };
+        stoppable::write(alarm, buffers, part, |part, _| {
+            if waits {
+                stoppable::wait(alarm, host, PollFlags::OUT)?;
+            }
+            stream::write_host(host, part)
+        })
+    }
+
+    /// The guest's flags do not reach the host's own streams.
+    fn may_block(&self) -> bool {
+        matches!(self.resource, Resource::Stream(_)) || self.flags & fdflags::NONBLOCK == 0
     }
 }

@@ -57,6 +57,7 @@ impl From<io::Error> for Errno {
             // This is how cap-std reports a path that leads out of its directory.
             ErrorKind::PermissionDenied => Self::PERM,
             ErrorKind::BrokenPipe => Self::PIPE,
+            ErrorKind::Interrupted => Self::INTR,
             ErrorKind::InvalidInput => Self::INVAL,
             ErrorKind::NotFound => Self::NOENT,
             ErrorKind::StorageFull | ErrorKind::WriteZero => Self::NOSPC,

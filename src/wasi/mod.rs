@@ -4,6 +4,7 @@
 //! `syscall` derives from them the table that an engine links against.
 
 mod abi;
+mod bookmarks;
 mod calls;
 pub mod console;
 mod descriptor;
@@ -11,6 +12,7 @@ mod errno;
 mod link;
 mod listing;
 mod memory;
+mod stoppable;
 mod stream;
 mod syscall;
 mod table;
@@ -29,6 +31,7 @@ pub use self::link::add_to_linker;
 use self::stream::Stream;
 use self::syscall::{Exit, Param, SYSCALLS, Syscall};
 use self::table::Table;
+use crate::runtime::Alarm;
 
 const STDIN: u32 = 0;
 const STDOUT: u32 = 1;
@@ -55,6 +58,12 @@ pub struct Wasi {
     env: Vec<Vec<u8>>,
     table: Table,
     console: console::Buffers,
+    /// The store's, as of the guest's latest call.
+    alarm: Alarm,
+    /// How far the running call has got, in terms of its own. It is zero unless the call was stopped
+    /// by the alarm and has been resumed.
+    progress: u64,
+    bookmarks: bookmarks::Bookmarks,
 }
 
 impl Wasi {
@@ -67,7 +76,8 @@ impl Wasi {
         let stdio =
             [Stream::reader(io::empty()), Stream::writer(io::sink()), Stream::writer(io::sink())];
         let table = Table::new(stdio.map(Descriptor::stream), Self::DEFAULT_MAX_OPEN_FILES);
-        Self { args: Vec::new(), env: Vec::new(), table, console: Default::default() }
+        let (args, env, console, alarm, progress, bookmarks) = Default::default();
+        Self { args, env, table, console, alarm, progress, bookmarks }
     }
 
     /// Adds a command-line argument. By convention the first is the program's name.
@@ -144,31 +154,36 @@ impl Wasi {
         self
     }
 
-    /// Writes all of `bytes` to whatever the guest now has as descriptor 1.
-    pub(crate) fn write_stdout(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        let stdout = self.standard_stream(STDOUT, rights::FD_WRITE)?;
+    /// Writes `bytes` to whatever the guest now has as descriptor 1, and leaves what it could not.
+    fn write_stdout(&mut self, bytes: &mut &[u8]) -> io::Result<()> {
+        let stdout = standard_stream(&mut self.table, STDOUT, rights::FD_WRITE)?;
         while !bytes.is_empty() {
-            match stdout.write(&[IoSlice::new(bytes)])? {
+            match stdout.write(&[IoSlice::new(bytes)], &self.alarm)? {
                 0 => return Err(io::ErrorKind::WriteZero.into()),
-                written => bytes = &bytes[written..],
+                written => *bytes = &bytes[written..],
+            }
+            if bytes.len() > stoppable::PART {
+                stoppable::check(&self.alarm)?;
             }
         }
         Ok(())
     }
 
     /// Reads once from whatever the guest now has as descriptor 0. Zero means the end of input.
-    pub(crate) fn read_stdin(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.standard_stream(STDIN, rights::FD_READ)?.read(&mut [IoSliceMut::new(buffer)])
-    }
-
-    fn standard_stream(&mut self, fd: u32, needed: abi::Rights) -> io::Result<&mut Descriptor> {
-        self.table.get_mut(fd, needed).map_err(|_| rustix::io::Errno::BADF.into())
+    fn read_stdin(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        stoppable::check(&self.alarm)?;
+        let stdin = standard_stream(&mut self.table, STDIN, rights::FD_READ)?;
+        stdin.read(&mut [IoSliceMut::new(buffer)], &self.alarm)
     }
 
     fn with_stream(mut self, fd: u32, stream: Stream) -> Self {
         self.table.replace(fd, Descriptor::stream(stream));
         self
     }
+}
+
+fn standard_stream(table: &mut Table, fd: u32, needed: abi::Rights) -> io::Result<&mut Descriptor> {
+    table.get_mut(fd, needed).map_err(|_| rustix::io::Errno::BADF.into())
 }
 
 impl Default for Wasi {

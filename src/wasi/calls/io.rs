@@ -1,12 +1,14 @@
 //! Calls on the contents of an open file or stream.
 
 use std::os::fd::BorrowedFd;
+use std::time::Duration;
 
+use rustix::event::PollFlags;
 use rustix::fs::SeekFrom;
 use rustix::io::retry_on_intr;
 
 use super::{
-    Errno, IoVecs, Out, Resource, Result, Stream, Wasi, ensure, fdflags, poll, rights, whence,
+    Errno, IoVecs, Out, Resource, Result, Stream, Wasi, ensure, fdflags, rights, stoppable, whence,
 };
 
 pub fn fd_read(wasi: &mut Wasi, memory: &mut [u8], fd: u32, iovecs: IoVecs, out: Out<4>) -> Result {
@@ -14,9 +16,9 @@ pub fn fd_read(wasi: &mut Wasi, memory: &mut [u8], fd: u32, iovecs: IoVecs, out:
     if descriptor.flags & fdflags::NONBLOCK != 0
         && let Resource::Stream(Stream::HostInput(host)) = descriptor.resource
     {
-        ensure(poll::is_readable(host)?, Errno::AGAIN)?;
+        ensure(stoppable::is_ready(host, PollFlags::IN, Duration::ZERO)?, Errno::AGAIN)?;
     }
-    let count = descriptor.read(&mut iovecs.scatter(memory)?)?;
+    let count = descriptor.read(&mut iovecs.scatter(memory)?, &wasi.alarm)?;
     out.put_size(memory, count)
 }
 
@@ -27,7 +29,8 @@ pub fn fd_write(
     iovecs: IoVecs,
     out: Out<4>,
 ) -> Result {
-    let count = wasi.table.get_mut(fd, rights::FD_WRITE)?.write(&iovecs.gather(memory)?)?;
+    let count =
+        wasi.table.get_mut(fd, rights::FD_WRITE)?.write(&iovecs.gather(memory)?, &wasi.alarm)?;
     out.put_size(memory, count)
 }
 
@@ -42,7 +45,9 @@ pub fn fd_pread(
     let host = wasi.table.host_fd(fd, rights::FD_READ | rights::FD_SEEK)?;
     let count = match &mut *iovecs.scatter(memory)? {
         [] => 0,
-        buffers => retry_on_intr(|| rustix::io::preadv(host, buffers, offset))?,
+        buffers => stoppable::read(&wasi.alarm, buffers, |part, done| {
+            Ok(retry_on_intr(|| rustix::io::preadv(host, part, offset.saturating_add(done)))?)
+        })?,
     };
     out.put_size(memory, count)
 }
@@ -58,7 +63,9 @@ pub fn fd_pwrite(
     let host = wasi.table.host_fd(fd, rights::FD_WRITE | rights::FD_SEEK)?;
     let count = match &*iovecs.gather(memory)? {
         [] => 0,
-        buffers => retry_on_intr(|| rustix::io::pwritev(host, buffers, offset))?,
+        buffers => stoppable::write(&wasi.alarm, buffers, stoppable::PART, |part, done| {
+            Ok(retry_on_intr(|| rustix::io::pwritev(host, part, offset.saturating_add(done)))?)
+        })?,
     };
     out.put_size(memory, count)
 }

@@ -12,10 +12,10 @@ pub(super) mod poll;
 pub(super) mod process;
 pub(super) mod socket;
 
-use super::Wasi;
 use super::abi::{self, Rights, fdflags, oflags, rights, whence};
 use super::descriptor::{Descriptor, Resource};
 use super::errno::{Errno, Result, ensure};
 use super::listing::Listing;
 use super::memory::{Array, Bytes, IoVecs, Out};
 use super::stream::Stream;
+use super::{Wasi, stoppable};

@@ -1,12 +1,17 @@
 //! Opening a file or directory.
 
+use std::fs::File;
+use std::path::Path;
+
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
-use cap_std::fs::{OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, FileTypeExt, OpenOptions, OpenOptionsExt};
 use rustix::fs::{FileType, OFlags};
 
 use super::{
     Bytes, Descriptor, Errno, Out, Result, Rights, Wasi, ensure, fdflags, oflags, path, rights,
+    stoppable,
 };
+use crate::runtime::Alarm;
 
 /// Of the `requested` rights only reading and writing count, and the new descriptor gets all the
 /// others that its directory passes on. Toolchains ask for too few, as other runtimes allow that.
@@ -54,12 +59,12 @@ pub fn path_open(
     let follow = path::follows_symlink(lookup, name)?;
     let write = access & rights::FD_WRITE != 0 || truncate;
     let mut options = OpenOptions::new();
-    options
-        .read(access & rights::FD_READ != 0 || !write)
-        .write(write)
-        .follow(if follow { FollowSymlinks::Yes } else { FollowSymlinks::No })
-        .custom_flags(host_flags.bits() as _);
-    let file = dir.open_with(name, &options)?.into_std();
+    options.read(access & rights::FD_READ != 0 || !write).write(write).follow(if follow {
+        FollowSymlinks::Yes
+    } else {
+        FollowSymlinks::No
+    });
+    let file = open(dir, name, &mut options, host_flags, &wasi.alarm)?;
 
     // What opened for writing is no directory, which saves asking.
     let is_directory =
@@ -72,4 +77,31 @@ pub fn path_open(
     };
     out.put(memory, wasi.table.insert(descriptor).to_le_bytes());
     Ok(())
+}
+
+/// Opening a FIFO waits for its other end, where no alarm could stop it. So under an alarm a writer
+/// tries again and again, and a reader does its waiting when it reads.
+fn open(
+    dir: &Dir,
+    name: &Path,
+    options: &mut OpenOptions,
+    flags: OFlags,
+    alarm: &Alarm,
+) -> Result<File> {
+    let mut attempt = |flags: OFlags| -> Result<File> {
+        Ok(dir.open_with(name, options.custom_flags(flags.bits() as _))?.into_std())
+    };
+    if !alarm.is_set() || flags.contains(OFlags::NONBLOCK) {
+        return attempt(flags);
+    }
+    let is_fifo = || dir.metadata(name).is_ok_and(|found| found.file_type().is_fifo());
+    let file = loop {
+        match attempt(flags | OFlags::NONBLOCK) {
+            Err(Errno::NXIO) if is_fifo() => stoppable::check(alarm)?,
+            outcome => break outcome?,
+        }
+        std::thread::sleep(stoppable::TICK);
+    };
+    rustix::fs::fcntl_setfl(&file, flags)?;
+    Ok(file)
 }

@@ -1,18 +1,19 @@
 //! Waiting for clocks and descriptors.
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::time::ClockId;
 
-use super::{Array, Errno, Out, Result, Wasi, abi, clock, ensure, rights};
+use super::{Array, Errno, Out, Result, Wasi, abi, clock, ensure, rights, stoppable};
 
 const SUBSCRIPTION_BYTES: usize = 48;
 const EVENT_BYTES: usize = 32;
 /// Bounds the host memory that one call takes.
 const MAX_SUBSCRIPTIONS: u32 = 1 << 16;
 /// Longer waits are made in parts, so that a change to the wall clock is noticed.
-const MAX_WAIT_NANOSECONDS: u64 = 10_000_000_000;
+const MAX_WAIT: Duration = Duration::from_secs(10);
 
 const CLOCK: u8 = 0;
 const FD_READ: u8 = 1;
@@ -53,17 +54,20 @@ pub fn poll_oneoff(
     let records = Array::new(memory, subscriptions, count)?.records(memory);
     let events = Array::<EVENT_BYTES>::new(memory, events, count)?;
 
-    let mut polled = Vec::new();
-    let start = clock::now(ClockId::Monotonic);
+    // A call that is resumed counts from when it was first made.
+    if wasi.progress == 0 {
+        wasi.progress = clock::now(ClockId::Monotonic);
+    }
+    let (start, mut polled) = (wasi.progress, Vec::new());
     let subscriptions = records
         .iter()
         .map(|record| Subscription::decode(wasi, record, start, &mut polled))
         .collect::<Result<Vec<_>>>()?;
 
+    let longest = if wasi.alarm.is_set() { stoppable::TICK } else { MAX_WAIT };
     loop {
-        let wait =
-            subscriptions.iter().map(Subscription::time_left).fold(MAX_WAIT_NANOSECONDS, u64::min);
-        poll_host(&mut polled, wait)?;
+        let left = subscriptions.iter().map(Subscription::time_left).map(Duration::from_nanos);
+        stoppable::poll(&mut polled, left.fold(longest, Duration::min))?;
         let mut occurred = 0;
         for event in subscriptions.iter().filter_map(|subscription| subscription.event(&polled)) {
             events.records_mut(memory)[occurred] = event;
@@ -72,21 +76,7 @@ pub fn poll_oneoff(
         if occurred > 0 {
             return out.put_size(memory, occurred);
         }
-    }
-}
-
-/// Whether a read would return at once.
-pub(super) fn is_readable(host: BorrowedFd) -> Result<bool> {
-    let mut polled = [PollFd::from_borrowed_fd(host, PollFlags::IN)];
-    poll_host(&mut polled, 0)?;
-    Ok(!polled[0].revents().is_empty())
-}
-
-/// Returns early, with nothing ready, if a signal arrives.
-fn poll_host(polled: &mut [PollFd], nanoseconds: u64) -> Result {
-    match rustix::event::poll(polled, Some(&clock::timespec(nanoseconds))) {
-        Ok(_) | Err(rustix::io::Errno::INTR) => Ok(()),
-        Err(error) => Err(error.into()),
+        stoppable::check(&wasi.alarm)?;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Arguments, environment, randomness, scheduling and signals.
 
-use super::{Array, Bytes, Errno, Out, Result, Wasi};
+use super::{Array, Bytes, Errno, Out, Result, Wasi, stoppable};
 
 pub fn args_sizes_get(wasi: &mut Wasi, memory: &mut [u8], count: Out<4>, size: Out<4>) -> Result {
     put_sizes(&wasi.args, memory, count, size)
@@ -23,8 +23,16 @@ pub fn environ_get(wasi: &mut Wasi, memory: &mut [u8], pointers: u32, text: u32)
     put_strings(&wasi.env, memory, pointers, text)
 }
 
-pub fn random_get(_: &mut Wasi, memory: &mut [u8], buffer: Bytes) -> Result {
-    getrandom::fill(&mut memory[buffer.range()]).or(Err(Errno::IO))
+pub fn random_get(wasi: &mut Wasi, memory: &mut [u8], buffer: Bytes) -> Result {
+    let rest = memory[buffer.range()].get_mut(wasi.progress as usize..).ok_or(Errno::INVAL)?;
+    for (index, part) in rest.chunks_mut(stoppable::PART).enumerate() {
+        if index > 0 {
+            stoppable::check(&wasi.alarm)?;
+        }
+        getrandom::fill(part).or(Err(Errno::IO))?;
+        wasi.progress += part.len() as u64;
+    }
+    Ok(())
 }
 
 pub fn sched_yield(_: &mut Wasi, _: &mut [u8]) -> Result {

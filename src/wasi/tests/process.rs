@@ -58,13 +58,13 @@ fn the_host_shares_the_streams_that_the_guest_has_now() {
     assert_eq!(guest.read(STDIN).unwrap(), b"put");
 
     assert_eq!(guest.transfer("fd_write", 1, &[(BUFFER + 2, 1), (BUFFER, 2)], None), Ok(3));
-    guest.wasi.write_stdout(b"!").unwrap();
+    guest.wasi.write_stdout(&mut &b"!"[..]).unwrap();
     guest.call("fd_renumber", &[STDERR.into(), STDOUT.into()]).unwrap();
-    guest.wasi.write_stdout(b"moved").unwrap();
+    guest.wasi.write_stdout(&mut &b"moved"[..]).unwrap();
     assert_eq!([stdout.bytes(), stderr.bytes()], [&b"tpu!"[..], b"moved"]);
 
     guest.call("fd_close", &[STDOUT.into()]).unwrap();
-    assert!(guest.wasi.write_stdout(b"closed").is_err());
+    assert!(guest.wasi.write_stdout(&mut &b"closed"[..]).is_err());
 }
 
 #[test]
