@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use crate::frontend::vasm::is_word_character;
 use crate::frontend::vasm::mnemonics::MNEMONICS;
-use crate::image::vmi::{Instr, Methods, SymbolKind};
+use crate::image::vmi::{Instr, Methods, Region, SymbolKind};
 use crate::image::{Constant, Image, Limits, Placement};
 use crate::isa::ValType;
 
@@ -53,6 +53,9 @@ impl Printer<'_> {
             let (ty, name) = (global.content, self.name(SymbolKind::Global, index));
             writeln!(out, ".global {ty} {name} = {}", number(ty, bits(value)))?;
         }
+        for (tag, &id) in (0..).zip(&declared.tags) {
+            writeln!(out, ".tag {}{}", self.name(SymbolKind::Tag, tag), declared.types.get(id))?;
+        }
         for memory in &declared.memories {
             let Limits { min, max } = memory.pages;
             writeln!(
@@ -80,8 +83,16 @@ impl Printer<'_> {
             writeln!(out, "  .locals {}", types.join(", "))?;
         }
         writeln!(out, "  .maxstack {}", function.max_stack)?;
-        let labels =
+        let mut labels =
             HashSet::<u32>::from_iter(function.code.iter().flat_map(Instr::targets).copied());
+        // An image lists the outer region first, and assembly the inner.
+        for Region { code, tag, with_reference, handler } in function.regions.iter().rev() {
+            let catch = if *with_reference { "catch.ref" } else { "catch" };
+            let tag = tag.map(|tag| format!(" {}", self.name(SymbolKind::Tag, tag)));
+            let (start, end, tag) = (code.start, code.end, tag.unwrap_or_default());
+            writeln!(out, "  .try L{start} to L{end} {catch}{tag} handler L{handler}")?;
+            labels.extend([start, end, *handler]);
+        }
         let mut code = (0..).zip(&function.code).peekable();
         while let Some((at, instr)) = code.next() {
             if labels.contains(&at) {
@@ -97,6 +108,9 @@ impl Printer<'_> {
             } else {
                 writeln!(out, "  {}", self.instruction(instr, ty.params().len() as u32))?;
             }
+        }
+        if labels.contains(&(function.code.len() as u32)) {
+            writeln!(out, "L{}:", function.code.len())?;
         }
         Ok(writeln!(out, ".end")?)
     }
@@ -122,6 +136,8 @@ impl Printer<'_> {
             Instr::GlobalGet(global) => format!("ldsfld {}", self.name(SymbolKind::Global, global)),
             Instr::GlobalSet(global) => format!("stsfld {}", self.name(SymbolKind::Global, global)),
             Instr::Call(func) => format!("call {}", self.name(SymbolKind::Function, func)),
+            Instr::Throw(tag) => format!("throw {}", self.name(SymbolKind::Tag, tag)),
+            Instr::ThrowRef => "throw.ref".into(),
             Instr::Jump(target) => format!("br L{target}"),
             Instr::JumpIf(target, when) => format!("br{when} L{target}"),
             Instr::Switch(ref targets) => {
@@ -150,6 +166,7 @@ fn unique_names(image: &Image, methods: &Methods) -> HashMap<(SymbolKind, u32), 
     let all = |kind, stem, count: usize| (0..count as u32).map(move |index| (kind, stem, index));
     let items = all(SymbolKind::Function, "func", declared.functions.len())
         .chain(all(SymbolKind::Global, "global", declared.globals.len()))
+        .chain(all(SymbolKind::Tag, "tag", declared.tags.len()))
         .chain(all(SymbolKind::Address, "data", declared.data.len()));
     let mut taken = HashSet::new();
     let name = |(kind, stem, index): (SymbolKind, &str, u32)| {

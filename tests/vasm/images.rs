@@ -2,7 +2,7 @@
 
 use vmfast::*;
 
-use crate::support::{CODE, METHODS, build, dir_with, section, seeded, vmfast, word};
+use crate::support::{CODE, METHODS, REGIONS, build, dir_with, section, seeded, vmfast, word};
 
 const SAMPLE: &str = include_str!("../../bytecode/machine.vasm");
 
@@ -58,10 +58,7 @@ fn the_stored_max_stack_is_checked() {
     let image = build(include_str!("../../bytecode/count.vasm"));
     for wrong in [1, 3] {
         let image = patched(&image, section(&image, METHODS).start + 8, &[wrong]);
-        assert_refused(
-            image,
-            &format!("in function main: its max stack is 2, but the image says {wrong}"),
-        );
+        assert_refused(image, &format!("main: its max stack is 2, but the image says {wrong}"));
     }
 }
 
@@ -86,19 +83,43 @@ fn wrong_code_is_refused() {
 }
 
 #[test]
+fn wrong_regions_are_refused() {
+    let image =
+        build(".tag T | .func f() | .try a to b catch T handler b | a: nop | b: ret | .end");
+    for (field, value, message) in [
+        (0, 1, "in no method"),
+        (1, 1, "is empty"),
+        (1, 2, "outside the function"),
+        (2, 3, "ends after"),
+        (3, 1, "no tag 1"),
+        (4, 1, "stacks differ"),
+        (4, 2, "unknown region flags"),
+        (5, 9, "past the end"),
+    ] {
+        let at = section(&image, REGIONS).start + 4 * field;
+        assert_refused(patched(&image, at, &[value]), message);
+    }
+}
+
+#[test]
 fn records_cannot_share_bytes() {
     let image = build(".func f() | ret | nop | .end | .func g() | ret | .end");
     assert_refused(patched(&image, section(&image, METHODS).start + 28, &[2]), "overlap");
 }
 
-/// What loads is also predecoded and disassembled. It is not run, as it may loop for ever.
 #[test]
 fn corruptions_never_panic() {
-    let (image, dir) = (build(SAMPLE), dir_with(""));
+    corrupt(SAMPLE, CODE);
+    corrupt(include_str!("../../bytecode/exceptions.vasm"), REGIONS);
+}
+
+/// What loads is also predecoded and disassembled. It is not run, as it may loop for ever.
+fn corrupt(source: &str, favourite: usize) {
+    let (image, dir) = (build(source), dir_with(""));
     let mut random = seeded(1);
     let mut accepted = 0;
     for round in 0..10_000 {
-        let part = if round % 2 == 0 { section(&image, CODE) } else { 16..image.len() };
+        let part = if round % 2 == 0 { section(&image, favourite) } else { 16..image.len() };
         let mut image = image.clone();
         for _ in 0..=random(3) {
             let byte = [random(256) as u8, random(8) as u8, image[part.start + random(part.len())]];

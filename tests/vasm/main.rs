@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod control;
 mod errors;
+mod exceptions;
 mod images;
 mod mnemonics;
 mod random;

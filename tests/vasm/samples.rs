@@ -22,6 +22,7 @@ fn each_prints_what_it_should() {
         ("hello.vasm", "Hello, world!\n"),
         ("hello.wat", "Hello, world!\n"),
         ("wasi.vasm", "Hello from WASI\n"),
+        ("exceptions.vasm", "42\n84\nfailed: cannot divide by 0\nfailed: cannot divide by -1\n"),
         ("--invoke fib fib.vasm 15", "610\n"),
         ("--invoke fib fib.wat 15", "610\n"),
         ("--invoke primes_below sieve.vasm 1000", "168\n"),

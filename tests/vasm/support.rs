@@ -66,6 +66,7 @@ pub fn word(image: &[u8], at: usize) -> usize {
 
 pub const METHODS: usize = 3;
 pub const CODE: usize = 4;
+pub const REGIONS: usize = 13;
 
 /// Where a section is, by the directory.
 pub fn section(image: &[u8], kind: usize) -> std::ops::Range<usize> {
@@ -76,14 +77,14 @@ pub fn section(image: &[u8], kind: usize) -> std::ops::Range<usize> {
     })
 }
 
-/// Asserts that the disassembly of `source` gives the same code, constants, globals and data.
+/// Asserts that the disassembly of `source` gives the same code, constants, globals and regions.
 #[track_caller]
 pub fn assert_round_trip(source: &str) {
     let disassemble = |source: &str| vmfast(dir_with(source).path(), "disasm a.vasm", "").out;
     let text = disassemble(source);
     assert_eq!(disassemble(&text), text);
     let (first, second) = (build(source), build(&text));
-    for kind in CODE..=7 {
+    for kind in (CODE..=7).chain([REGIONS]) {
         assert_eq!(first[section(&first, kind)], second[section(&second, kind)], "{text}");
     }
 }

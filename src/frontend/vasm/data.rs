@@ -8,6 +8,7 @@ use crate::frontend::Diagnostic;
 use crate::frontend::lexer::{Line, Result};
 use crate::image::Limits;
 use crate::image::vmi::{PAGE_SIZE, SymbolKind, Writer};
+use crate::isa::ValType;
 
 /// Every item is aligned to this, and none lies below it, so that 0 can mean "no address".
 const ALIGNMENT: u64 = 8;
@@ -113,7 +114,9 @@ pub fn contents(line: &mut Line<'_>, symbols: &Symbols<'_>) -> Result<Vec<u8>> {
             (size, ty) = (1, None);
         } else if line.eat_keyword("i16") {
             (size, ty) = (2, None);
-        } else if let Some(named) = line.attempt(type_name) {
+        } else if let Some(named) =
+            line.attempt(|line| type_name(line).filter(|&ty| ty != ValType::ExnRef))
+        {
             (size, ty) = (named.size(), Some(named));
         }
         let value = symbols.value(line)?;

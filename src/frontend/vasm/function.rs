@@ -3,22 +3,27 @@
 use super::Assembler;
 use super::mnemonics::Form;
 use super::outline::Function;
+use super::regions::Resolved;
 use super::statement::Statement;
 use crate::frontend::Diagnostic;
 use crate::frontend::lexer::Result;
 use crate::image::vmi::{Body, Checker, Context, Flow, Instr};
 
 impl Assembler<'_> {
-    pub(super) fn function(&mut self, function: Function<'_>) -> Result {
-        let statements = function.lines.iter().map(|&line| self.statement(&function, line));
+    pub(super) fn function(&mut self, mut function: Function<'_>) -> Result {
+        let Resolved { mut regions, mut implied } = function.resolve_tries(&self.symbols)?;
+        let statements = (0..).zip(&function.lines).map(|(at, &line)| match implied.remove(&at) {
+            Some(code) => Ok(Statement::Implied(code)),
+            None => self.statement(&function, line),
+        });
         let statements = statements.collect::<Result<Vec<_>>>()?;
         let Function { name, ty, locals, lines, max_stack: limit, .. } = function;
 
-        let context = Context { scope: &self.writer, ty: &ty, locals: &locals };
+        let context = Context { scope: &self.writer, ty: &ty, locals: &locals, regions: &regions };
         let labels = statements.iter().flat_map(Statement::targets).copied();
-        let mut chosen = vec![None; statements.len()];
+        let mut chosen = vec![(None, 0); statements.len()];
         let flow = Flow::trace(context, statements.len(), labels, |at, checker| {
-            chosen[at] = choose(&statements[at], checker)?;
+            chosen[at] = (choose(&statements[at], checker)?, checker.stack().len());
             expand(&statements[at], chosen[at]).try_for_each(|instr| checker.apply(&instr))
         });
         let flow = flow.map_err(|(at, problem)| {
@@ -41,7 +46,14 @@ impl Assembler<'_> {
         for target in code.iter_mut().flat_map(|(instr, _)| instr.targets_mut()) {
             *target = starts[*target as usize];
         }
-        self.writer.define(&Body { locals, max_stack: flow.max_stack, file: self.file, code });
+        starts.push(code.len() as u32);
+        regions.retain_mut(|region| {
+            region.code = starts[region.code.start as usize]..starts[region.code.end as usize];
+            region.handler = starts[region.handler as usize];
+            !region.code.is_empty()
+        });
+        let (max_stack, file) = (flow.max_stack, self.file);
+        self.writer.define(&Body { locals, max_stack, file, code, regions });
         Ok(())
     }
 }
@@ -58,13 +70,20 @@ fn choose(
     }
 }
 
-/// The typed instructions that a statement stands for.
-fn expand(statement: &Statement, form: Option<&'static Form>) -> impl Iterator<Item = Instr> {
-    let (operand, last) = match *statement {
-        Statement::Typed(ref instr) => (0, Some(instr.clone())),
+/// The typed instructions that a statement stands for, in a form and on a stack of some height.
+fn expand(
+    statement: &Statement,
+    (form, height): (Option<&'static Form>, usize),
+) -> impl Iterator<Item = Instr> {
+    let (first, operand, last) = match *statement {
+        Statement::Typed(ref instr) => (Vec::new(), 0, Some(instr.clone())),
+        Statement::Implied(ref code) => (code.clone(), 0, None),
+        Statement::Leave(target) => (vec![Instr::Pop; height], 0, Some(Instr::Jump(target))),
         Statement::Overloaded(_, operand) => {
-            (operand, form.and_then(|form| form.branch).map(|when| Instr::JumpIf(operand, when)))
+            let branch = form.and_then(|form| form.branch);
+            (Vec::new(), operand, branch.map(|when| Instr::JumpIf(operand, when)))
         }
     };
-    form.into_iter().flat_map(|form| &form.ops).map(move |&op| Instr::of(op, operand)).chain(last)
+    let ops = form.into_iter().flat_map(|form| &form.ops).map(move |&op| Instr::of(op, operand));
+    first.into_iter().chain(ops).chain(last)
 }

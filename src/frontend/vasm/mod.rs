@@ -9,6 +9,7 @@ pub mod mnemonics;
 mod outline;
 #[cfg(test)]
 mod reference;
+mod regions;
 mod statement;
 
 use std::collections::HashMap;
@@ -31,7 +32,8 @@ struct Assembler<'a> {
 }
 
 pub fn assemble(source: &Source<'_>) -> Result<Vec<u8>> {
-    let Outline { symbols, imports, globals, functions, memory, .. } = Outline::read(source.text)?;
+    let Outline { symbols, imports, globals, tags, functions, memory, .. } =
+        Outline::read(source.text)?;
     let mut writer = Writer::default();
     let file = writer.file(source.name);
     let mut indices = HashMap::new();
@@ -49,6 +51,10 @@ pub fn assemble(source: &Source<'_>) -> Result<Vec<u8>> {
         let global = writer.add_global(ty, bits);
         writer.symbol(SymbolKind::Global, global, &name.text, true);
     }
+    for (name, values) in tags {
+        let tag = writer.add_tag(&values);
+        writer.symbol(SymbolKind::Tag, tag, &name.text, true);
+    }
 
     let mut assembler = Assembler { writer, symbols, functions: indices, memory, file };
     for function in functions {
@@ -56,7 +62,7 @@ pub fn assemble(source: &Source<'_>) -> Result<Vec<u8>> {
     }
     let Assembler { mut writer, symbols, memory, .. } = assembler;
     // An exported memory has the name that WASI gives it, unless the program has taken that.
-    let exported = !matches!(symbols.get("memory"), Some(Meaning::Function | Meaning::Global(_)));
+    let exported = matches!(symbols.get("memory"), None | Some(Meaning::Constant(_)));
     memory.write(&mut writer, exported)?;
     Ok(writer.finish())
 }

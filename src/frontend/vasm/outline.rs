@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::data::{self, Memory};
+use super::regions::Tries;
 use crate::frontend::console;
 use crate::frontend::lexer::{Line, Name, Result, lines};
 use crate::frontend::number::{Number, Value};
@@ -38,6 +39,7 @@ impl<'a, T: Copy> Names<'a, T> {
 pub enum Meaning {
     Function,
     Global(u32),
+    Tag(u32),
     /// A `.const`, or the address of data.
     Constant(Number),
 }
@@ -46,6 +48,13 @@ pub enum Meaning {
 pub type Symbols<'a> = Names<'a, Meaning>;
 
 impl Symbols<'_> {
+    pub fn tag(&self, name: &Name<'_>) -> Result<u32> {
+        match self.get(&name.text) {
+            Some(Meaning::Tag(tag)) => Ok(tag),
+            _ => Err(name.error(format!("unknown tag `{}`", name.text))),
+        }
+    }
+
     /// Reads an expression, which may use the constants that are defined so far.
     pub fn value(&self, line: &mut Line<'_>) -> Result<Value> {
         Value::read(line, &|name| match self.get(name)? {
@@ -75,6 +84,7 @@ pub struct Function<'a> {
     pub lines: Vec<Line<'a>>,
     /// What `.maxstack` allows, and where.
     pub max_stack: Option<(u32, Range<usize>)>,
+    pub tries: Tries<'a>,
 }
 
 #[derive(Default)]
@@ -83,6 +93,8 @@ pub struct Outline<'a> {
     pub imports: Vec<Import<'a>>,
     /// Each with the bits of its first value.
     pub globals: Vec<(Name<'a>, ValType, u64)>,
+    /// Each with the types of its values.
+    pub tags: Vec<(Name<'a>, Vec<ValType>)>,
     pub functions: Vec<Function<'a>>,
     pub memory: Memory,
     /// The function whose `.end` is still to come.
@@ -123,9 +135,17 @@ impl<'a> Outline<'a> {
             return Ok(());
         }
         let whole = line;
+        if line.eat("}") {
+            let brace = Name { text: "}".into(), span: line.span_from(whole.offset) };
+            return self.within_function(&brace)?.end_block(&brace, &mut line);
+        }
         let word = line.word().ok_or_else(|| line.expected("an instruction or a directive"))?;
         if !word.text.starts_with('.') {
-            self.within_function(&word)?.lines.push(whole);
+            let function = self.within_function(&word)?;
+            if word.text.eq_ignore_ascii_case("rethrow") {
+                function.rethrow(&word).and_then(|()| line.expect_end())?;
+            }
+            function.lines.push(whole);
             return Ok(());
         }
         self.directive(&word, &mut line)?;
@@ -145,6 +165,8 @@ impl<'a> Outline<'a> {
                 self.within_function(word)?;
                 self.functions.extend(self.open.take());
             }
+            ".try" => self.within_function(word)?.begin_try(word, line)?,
+            ".tag" => self.tag(line)?,
             ".import" => self.import(line)?,
             ".const" => {
                 let name = line.name("a name")?;
@@ -154,6 +176,9 @@ impl<'a> Outline<'a> {
             }
             ".global" => {
                 let (ty, name) = (value_type(line)?, line.name("a name")?);
+                if ty == ValType::ExnRef {
+                    return Err(name.error("a global must be a number"));
+                }
                 let bits = if line.eat("=") { self.symbols.value(line)?.bits(ty)? } else { 0 };
                 self.symbols.define(&name, Meaning::Global(self.globals.len() as u32))?;
                 self.globals.push((name, ty, bits));
@@ -180,8 +205,8 @@ impl<'a> Outline<'a> {
         self.symbols.define(&name, Meaning::Function)?;
         let mut variables = Names::default();
         let ty = signature(line, &name, &mut variables)?;
-        let (locals, labels, lines) = Default::default();
-        self.open = Some(Function { name, ty, locals, variables, labels, lines, max_stack: None });
+        let (locals, labels, lines, max_stack, tries) = Default::default();
+        self.open = Some(Function { name, ty, locals, variables, labels, lines, max_stack, tries });
         Ok(())
     }
 
@@ -191,6 +216,17 @@ impl<'a> Outline<'a> {
         self.symbols.define(&name, Meaning::Function)?;
         let ty = signature(line, &name, &mut Names::default())?;
         self.imports.push(Import { module: module.text, field: field.text, name, ty });
+        Ok(())
+    }
+
+    fn tag(&mut self, line: &mut Line<'a>) -> Result {
+        let name = line.name("the tag's name")?;
+        self.symbols.define(&name, Meaning::Tag(self.tags.len() as u32))?;
+        let values = variables(line, 0, &mut Names::default())?;
+        if values.len() > MAX_ARITY {
+            return Err(name.error(format!("a tag may carry at most {MAX_ARITY} values")));
+        }
+        self.tags.push((name, values));
         Ok(())
     }
 
@@ -238,6 +274,11 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Function<'a> {
+    pub fn label(&self, name: &Name<'_>) -> Result<u32> {
+        let found = self.labels.get(&name.text);
+        found.ok_or_else(|| name.error(format!("unknown label `{}`", name.text)))
+    }
+
     fn add_locals(&mut self, word: &Name<'_>, line: &mut Line<'a>) -> Result {
         line.eat_keyword("init");
         let first = self.ty.params().len() + self.locals.len();
@@ -296,6 +337,7 @@ pub fn type_name(line: &mut Line<'_>) -> Option<ValType> {
         "i64" | "int64" => Some(ValType::I64),
         "f32" | "float32" => Some(ValType::F32),
         "f64" | "float64" => Some(ValType::F64),
+        "exnref" => Some(ValType::ExnRef),
         _ => None,
     }
 }

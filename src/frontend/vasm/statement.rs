@@ -11,6 +11,10 @@ use crate::isa::{Shape, ValType};
 /// An instruction whose names are resolved. Targets count statements.
 pub enum Statement {
     Typed(Instr),
+    /// What a `catch` or a `rethrow` stands for.
+    Implied(Vec<Instr>),
+    /// Empties the stack, and jumps.
+    Leave(u32),
     /// The types on the stack choose the form. The number is a branch's target, or an offset.
     Overloaded(&'static [Form], u32),
 }
@@ -19,7 +23,8 @@ impl Statement {
     pub fn targets(&self) -> &[u32] {
         match self {
             Self::Typed(instr) => instr.targets(),
-            Self::Overloaded([Form { branch: Some(_), .. }, ..], target) => {
+            Self::Implied(code) => code.last().map_or(&[], Instr::targets),
+            Self::Overloaded([Form { branch: Some(_), .. }, ..], target) | Self::Leave(target) => {
                 std::slice::from_ref(target)
             }
             Self::Overloaded(..) => &[],
@@ -37,13 +42,14 @@ impl Assembler<'_> {
         let word = line.word().expect("the first pass saw a mnemonic");
         let mnemonic = word.text.to_ascii_lowercase();
         // CIL's short forms differ only in their encoding.
-        let has_short_form = ["b", "ldloc", "stloc", "ldarg", "starg", "ldc.i4"];
+        let has_short_form = ["b", "leave", "ldloc", "stloc", "ldarg", "starg", "ldc.i4"];
         let long = mnemonic
             .strip_suffix(".s")
             .filter(|long| has_short_form.iter().any(|start| long.starts_with(start)));
         let mnemonic = long.unwrap_or(&mnemonic);
         let statement = match MNEMONICS.0.get(mnemonic) {
             Some(forms) => Statement::Overloaded(forms, self.operand(&forms[0], function, line)?),
+            None if mnemonic == "leave" => Statement::Leave(label(function, line)?),
             None => Statement::Typed(self.typed(mnemonic, &word, function, line)?),
         };
         line.expect_end().map(|()| statement)
@@ -102,6 +108,8 @@ impl Assembler<'_> {
             ("call", None) => {
                 Instr::Call(look_up(line, "function", |name| self.functions.get(name).copied())?)
             }
+            ("throw", None) => Instr::Throw(self.symbols.tag(&line.name("a tag")?)?),
+            ("throw.ref", None) => Instr::ThrowRef,
             ("br", None) => Instr::Jump(label(function, line)?),
             ("switch", None) => Instr::Switch(line.group(|line| label(function, line))?.into()),
             ("ret", None) => Instr::Ret,
@@ -166,11 +174,7 @@ fn split_short_form(mnemonic: &str) -> (&str, Option<i8>) {
 }
 
 fn label(function: &Function<'_>, line: &mut Line<'_>) -> Result<u32> {
-    let name = line.word().ok_or_else(|| line.expected("a label"))?;
-    function
-        .labels
-        .get(&name.text)
-        .ok_or_else(|| name.error(format!("unknown label `{}`", name.text)))
+    function.label(&line.word().ok_or_else(|| line.expected("a label"))?)
 }
 
 fn look_up(line: &mut Line<'_>, what: &str, find: impl FnOnce(&str) -> Option<u32>) -> Result<u32> {

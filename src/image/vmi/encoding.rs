@@ -11,6 +11,8 @@ use crate::isa::{Op, ValType};
 const UNREACHABLE: u8 = 0x00;
 const NOP: u8 = 0x01;
 const DUP: u8 = 0x02;
+const THROW: u8 = 0x08;
+const THROW_REF: u8 = 0x0A;
 const BR_FALSE: u8 = 0x0B;
 const BR: u8 = 0x0C;
 const BR_TRUE: u8 = 0x0D;
@@ -62,6 +64,8 @@ pub fn encode(instr: &Instr, code: &mut Vec<u8>, pool: impl FnOnce(u64) -> u32) 
         Instr::GlobalGet(global) => put(&[GLOBAL_GET], &[global]),
         Instr::GlobalSet(global) => put(&[GLOBAL_SET], &[global]),
         Instr::Call(func) => put(&[CALL], &[func]),
+        Instr::Throw(tag) => put(&[THROW], &[tag]),
+        Instr::ThrowRef => put(&[THROW_REF], &[]),
         Instr::Jump(target) => put(&[BR], &[target]),
         Instr::JumpIf(target, when) => put(&[if when { BR_TRUE } else { BR_FALSE }], &[target]),
         Instr::Switch(ref targets) => {
@@ -93,6 +97,8 @@ pub fn decode(reader: &mut BinaryReader<'_>, constants: &[u8]) -> Result<Instr, 
         GLOBAL_GET => Instr::GlobalGet(reader.read_var_u32()?),
         GLOBAL_SET => Instr::GlobalSet(reader.read_var_u32()?),
         CALL => Instr::Call(reader.read_var_u32()?),
+        THROW => Instr::Throw(reader.read_var_u32()?),
+        THROW_REF => Instr::ThrowRef,
         BR => Instr::Jump(reader.read_var_u32()?),
         BR_TRUE => Instr::JumpIf(reader.read_var_u32()?, true),
         BR_FALSE => Instr::JumpIf(reader.read_var_u32()?, false),

@@ -4,7 +4,8 @@
 //! choose them. The first path to reach a label fixes the stack there and the others must agree, so
 //! each instruction is visited once.
 
-use super::{Instr, MAX_BRANCH_STACK, uses_memory};
+use super::regions::Nesting;
+use super::{Instr, MAX_BRANCH_STACK, Region, uses_memory};
 use crate::image::{Declarations, MAX_STACK};
 use crate::isa::{FuncType, ValType};
 
@@ -13,6 +14,9 @@ pub trait Scope {
     fn function(&self, func: u32) -> Option<&FuncType>;
 
     fn global(&self, global: u32) -> Option<ValType>;
+
+    /// The types of the values that a tag carries.
+    fn tag(&self, tag: u32) -> Option<&[ValType]>;
 
     fn has_memory(&self) -> bool;
 }
@@ -24,6 +28,10 @@ impl Scope for Declarations {
 
     fn global(&self, global: u32) -> Option<ValType> {
         self.globals.get(global as usize).map(|global| global.content)
+    }
+
+    fn tag(&self, tag: u32) -> Option<&[ValType]> {
+        self.tags.get(tag as usize).map(|&id| self.types.get(id).params())
     }
 
     fn has_memory(&self) -> bool {
@@ -38,6 +46,7 @@ pub struct Context<'a> {
     pub ty: &'a FuncType,
     /// The locals that are not parameters.
     pub locals: &'a [ValType],
+    pub regions: &'a [Region],
 }
 
 /// What is known of a function that passed.
@@ -65,7 +74,8 @@ impl Flow {
         mut visit: impl FnMut(usize, &mut Checker<'_>) -> Result<(), String>,
     ) -> Result<Self, (usize, String)> {
         let mut flow = Self { max_stack: 0, points: vec![Point::default(); count + 1] };
-        for label in labels {
+        let mut nesting = Nesting::new(context.regions, count)?;
+        for label in labels.into_iter().chain(context.regions.iter().map(|it| it.handler)) {
             if let Some(point) = flow.points.get_mut(label as usize) {
                 point.is_label = true;
             }
@@ -78,7 +88,11 @@ impl Flow {
             checker.stack = checker.flow.points[at].stack.to_vec();
             checker.goes_on = true;
             while checker.goes_on {
-                let step = visit(at, &mut checker).and_then(|()| checker.advance(at + 1));
+                let step = nesting
+                    .enter(at)
+                    .try_for_each(|index| checker.reach_handler(&context.regions[index]))
+                    .and_then(|()| visit(at, &mut checker))
+                    .and_then(|()| checker.advance(at + 1));
                 step.map_err(|problem| (at, problem))?;
                 at += 1;
             }
@@ -114,7 +128,7 @@ impl Checker<'_> {
 
     /// Checks an instruction, and has its effect on the stack.
     pub fn apply(&mut self, instr: &Instr) -> Result<(), String> {
-        let Context { scope, ty, locals } = self.context;
+        let Context { scope, ty, locals, .. } = self.context;
         let missing = |what: &str, index: u32| format!("there is no {what} {index}");
         let local = |index: u32| {
             let mut all = ty.params().iter().chain(locals);
@@ -140,6 +154,8 @@ impl Checker<'_> {
                 let callee = scope.function(func).ok_or_else(|| missing("function", func))?;
                 self.exchange(callee.params(), callee.results())?;
             }
+            Instr::Throw(tag) => self.exchange(tag_values(scope, tag)?, &[])?,
+            Instr::ThrowRef => self.exchange(&[ValType::ExnRef], &[])?,
             Instr::JumpIf(..) | Instr::Switch(_) => self.exchange(&[ValType::I32], &[])?,
             Instr::Ret if self.stack == ty.results() => {}
             Instr::Ret => {
@@ -153,7 +169,10 @@ impl Checker<'_> {
                 self.exchange(op.info().sources, op.info().result.as_slice())?;
             }
         }
-        self.goes_on = !matches!(instr, Instr::Jump(_) | Instr::Ret | Instr::Unreachable);
+        self.goes_on = !matches!(
+            instr,
+            Instr::Jump(_) | Instr::Ret | Instr::Unreachable | Instr::Throw(_) | Instr::ThrowRef
+        );
         instr.targets().iter().try_for_each(|&target| self.branch(target as usize))
     }
 
@@ -162,6 +181,17 @@ impl Checker<'_> {
         let top = &self.stack[self.stack.len().saturating_sub(choices[0].len())..];
         let choices = Vec::from_iter(choices.iter().map(|types| show(types))).join(" or ");
         format!("expected {choices} on the stack, found {}", show(top))
+    }
+
+    /// A handler starts with what was caught on the stack, and nothing else.
+    fn reach_handler(&mut self, region: &Region) -> Result<(), String> {
+        let values = region.tag.map_or(Ok(&[][..]), |tag| tag_values(self.context.scope, tag))?;
+        let own = std::mem::take(&mut self.stack);
+        self.exchange(&[], values)?;
+        self.exchange(&[], region.with_reference.then_some(ValType::ExnRef).as_slice())?;
+        self.branch(region.handler as usize)?;
+        self.stack = own;
+        Ok(())
     }
 
     fn peek(&self, depth: usize) -> Result<ValType, String> {
@@ -217,6 +247,10 @@ impl Checker<'_> {
         }
         Ok(())
     }
+}
+
+fn tag_values(scope: &dyn Scope, tag: u32) -> Result<&[ValType], String> {
+    scope.tag(tag).ok_or_else(|| format!("there is no tag {tag}"))
 }
 
 /// A stack for a message, with its top on the right.

@@ -19,6 +19,10 @@ pub enum Instr {
     GlobalGet(u32),
     GlobalSet(u32),
     Call(u32),
+    /// Throws a tag, with its values.
+    Throw(u32),
+    /// Throws again the exception that an `exnref` refers to.
+    ThrowRef,
     Jump(u32),
     /// Branches if an `i32`'s being non-zero equals the flag.
     JumpIf(u32, bool),

@@ -26,6 +26,12 @@ pub const NO_MAXIMUM: u32 = u32::MAX;
 /// A flag of a symbol.
 pub const EXPORTED: u32 = 1;
 
+/// In place of a region's tag, when it catches all.
+pub const ANY_TAG: u32 = u32::MAX;
+
+/// A flag of a region.
+pub const WITH_REFERENCE: u32 = 1;
+
 /// The kinds of section. The numbers are those in the directory.
 #[derive(Clone, Copy)]
 pub enum Section {
@@ -41,9 +47,11 @@ pub enum Section {
     Symbols,
     Files,
     Lines,
+    Tags,
+    Regions,
 }
 
-pub const SECTION_COUNT: usize = Section::Lines as usize + 1;
+pub const SECTION_COUNT: usize = Section::Regions as usize + 1;
 
 /// What a symbol names. The numbers are those in the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,16 +61,20 @@ pub enum SymbolKind {
     Memory,
     /// An address in memory.
     Address,
+    Tag,
 }
 
 impl SymbolKind {
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::Function, Self::Global, Self::Memory, Self::Address].get(code as usize).copied()
+        [Self::Function, Self::Global, Self::Memory, Self::Address, Self::Tag]
+            .get(code as usize)
+            .copied()
     }
 }
 
 /// The types that an image can name, in the order of their codes.
-const TYPES: [ValType; 4] = [ValType::I32, ValType::I64, ValType::F32, ValType::F64];
+const TYPES: [ValType; 5] =
+    [ValType::I32, ValType::I64, ValType::F32, ValType::F64, ValType::ExnRef];
 
 pub fn type_code(ty: ValType) -> u8 {
     TYPES.iter().position(|&known| known == ty).expect("a type that images have") as u8

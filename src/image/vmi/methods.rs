@@ -8,7 +8,7 @@ use wasmparser::BinaryReader;
 use super::encoding::decode;
 use super::feed::feed;
 use super::layout::{decode_types, record};
-use super::{Context, Flow, Instr, SymbolKind, corrupt};
+use super::{Context, Flow, Instr, Region, SymbolKind, corrupt};
 use crate::image::{CodeSink, Declarations, ImageError, Origin, printable};
 use crate::isa::ValType;
 
@@ -19,6 +19,7 @@ pub(super) struct Method {
     pub code: Range<usize>,
     pub lines: Range<usize>,
     pub file: u32,
+    pub regions: Vec<Region>,
 }
 
 /// The method table, and what its code and its backtraces refer to.
@@ -37,6 +38,7 @@ pub struct Methods {
 pub struct Function {
     pub locals: Vec<ValType>,
     pub code: Vec<Instr>,
+    pub regions: Vec<Region>,
     /// Where each instruction starts in the function's bytes.
     pub(super) offsets: Vec<u32>,
     /// What the image claims.
@@ -85,7 +87,13 @@ impl Methods {
         {
             return Err(corrupt(format!("there is no instruction {target} to branch to")));
         }
-        Ok(Function { locals, code, offsets, max_stack: method.max_stack })
+        Ok(Function {
+            locals,
+            code,
+            regions: method.regions.clone(),
+            offsets,
+            max_stack: method.max_stack,
+        })
     }
 
     pub fn name(&self, func: u32) -> Option<&str> {
@@ -115,8 +123,9 @@ impl Methods {
         func: u32,
     ) -> Result<(Function, Flow), ImageError> {
         let function = self.decode(file, func)?;
-        let Function { locals, code, offsets, max_stack } = &function;
-        let context = Context { scope: declarations, ty: declarations.func_type(func), locals };
+        let Function { locals, code, regions, offsets, max_stack } = &function;
+        let context =
+            Context { scope: declarations, ty: declarations.func_type(func), locals, regions };
         // The sink's jump table needs a label for a `switch` to go on at.
         let labels = (1..).zip(code).flat_map(|(next, instr)| {
             instr.targets().iter().copied().chain(matches!(instr, Instr::Switch(_)).then_some(next))

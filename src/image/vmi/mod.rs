@@ -7,6 +7,7 @@ mod instr;
 mod layout;
 mod methods;
 mod reader;
+mod regions;
 mod writer;
 
 pub use flow::{Checker, Context, Flow, Scope};
@@ -14,6 +15,7 @@ pub use instr::{Instr, is_allowed, uses_memory};
 pub use layout::{MAGIC, SymbolKind};
 pub use methods::Methods;
 pub use reader::read;
+pub use regions::Region;
 pub use writer::{Body, Writer};
 
 use super::ImageError;

@@ -4,7 +4,7 @@ use super::layout::*;
 use super::methods::Method;
 use super::{MAX_ARITY, MAX_LOCALS, MAX_PAGES, Methods, corrupt, ensure};
 use crate::image::*;
-use crate::isa::FuncType;
+use crate::isa::{FuncType, ValType};
 
 type Result<T = ()> = std::result::Result<T, ImageError>;
 
@@ -21,6 +21,8 @@ pub fn read(file: &[u8], lazy: bool) -> Result<(Declarations, Methods)> {
     reader.signatures()?;
     reader.imports()?;
     reader.methods()?;
+    reader.tags()?;
+    reader.regions()?;
     reader.globals()?;
     reader.memory()?;
     reader.symbols()?;
@@ -80,6 +82,7 @@ impl<'a> Reader<'a> {
                 code: all_code.claim(code, code_size)?,
                 lines: all_lines.claim(lines, lines_size)?,
                 file,
+                regions: Vec::new(),
             });
         }
         for [name, size] in records(self.section(Section::Files))? {
@@ -89,9 +92,34 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn tags(&mut self) -> Result {
+        for [signature] in records(self.section(Section::Tags))? {
+            let id = self.type_id(signature)?;
+            ensure(self.declared.types.get(id).results().is_empty(), "a tag has results")?;
+            self.declared.tags.push(id);
+        }
+        Ok(())
+    }
+
+    /// They are verified along with the code of their methods.
+    fn regions(&mut self) -> Result {
+        for [func, start, end, tag, flags, handler] in records(self.section(Section::Regions))? {
+            if flags & !WITH_REFERENCE != 0 {
+                return Err(unknown("region flags", flags));
+            }
+            let index = func.checked_sub(self.methods.first);
+            let method = index.and_then(|index| self.methods.table.get_mut(index as usize));
+            let method = method.ok_or_else(|| corrupt("a region is in no method"))?;
+            let (tag, with_reference) = ((tag != ANY_TAG).then_some(tag), flags == WITH_REFERENCE);
+            method.regions.push(vmi::Region { code: start..end, tag, with_reference, handler });
+        }
+        Ok(())
+    }
+
     fn globals(&mut self) -> Result {
         for [ty, low, high] in records(self.section(Section::Globals))? {
             let content = decode_type(ty)?;
+            ensure(content != ValType::ExnRef, "a global is not a number")?;
             let bits = content.trim(u64::from(high) << 32 | u64::from(low));
             self.declared.globals.push(GlobalType { content, mutable: true });
             self.declared.global_values.push(Constant::Bits(bits));
@@ -139,6 +167,7 @@ impl<'a> Reader<'a> {
             SymbolKind::Function => (ExternKind::Func, self.declared.functions.len()),
             SymbolKind::Global => (ExternKind::Global, self.declared.globals.len()),
             SymbolKind::Memory => (ExternKind::Memory, self.declared.memories.len()),
+            SymbolKind::Tag => (ExternKind::Tag, self.declared.tags.len()),
             SymbolKind::Address => return Err(corrupt("it exports an address")),
         };
         ensure((index as usize) < count, "it exports something that it does not have")?;
@@ -148,9 +177,13 @@ impl<'a> Reader<'a> {
 
     /// Declares the next function, and gives its index.
     fn add_function(&mut self, signature: u32) -> Result<u32> {
-        let id = self.type_ids.get(signature as usize);
-        self.declared.functions.push(*id.ok_or_else(|| corrupt("a signature is missing"))?);
+        self.declared.functions.push(self.type_id(signature)?);
         Ok(self.declared.functions.len() as u32 - 1)
+    }
+
+    fn type_id(&self, signature: u32) -> Result<u32> {
+        let id = self.type_ids.get(signature as usize);
+        id.copied().ok_or_else(|| corrupt("a signature is missing"))
     }
 
     fn section(&self, section: Section) -> &'a [u8] {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::encoding::encode;
 use super::layout::*;
-use super::{Instr, Scope};
+use super::{Instr, Region, Scope};
 use crate::image::{Limits, Types};
 use crate::isa::{FuncType, ValType};
 
@@ -17,6 +17,7 @@ pub struct Body {
     pub file: u32,
     /// Each instruction, and its line in that file.
     pub code: Vec<(Instr, u32)>,
+    pub regions: Vec<Region>,
 }
 
 /// Imports come first, then the declarations of the other functions. Their bodies follow in the
@@ -31,6 +32,8 @@ pub struct Writer {
     /// The first function that is neither imported nor has its body yet.
     next_body: u32,
     globals: Vec<ValType>,
+    /// The signature of each tag.
+    tags: Vec<u32>,
     constants: HashMap<u64, u32>,
     file_count: u32,
 }
@@ -48,12 +51,7 @@ impl Writer {
 
     /// Declares a function, and gives its index.
     pub fn declare(&mut self, ty: &FuncType) -> u32 {
-        let signature = self.signatures.intern(ty.clone());
-        if signature == self.signature_count {
-            self.signature_count += 1;
-            let types = self.types(&[ty.params(), ty.results()].concat());
-            self.push(Section::Signatures, &[&types, &[ty.params().len() as u32]]);
-        }
+        let signature = self.signature(ty);
         self.functions.push(signature);
         self.functions.len() as u32 - 1
     }
@@ -73,7 +71,20 @@ impl Writer {
         let (code, lines) =
             (self.append(Section::Code, &code), self.append(Section::Lines, &lines));
         self.push(Section::Methods, &[&head, &locals, &code, &lines]);
+        for Region { code, tag, with_reference, handler } in &body.regions {
+            let flags = if *with_reference { WITH_REFERENCE } else { 0 };
+            let clause = [tag.unwrap_or(ANY_TAG), flags, *handler];
+            self.push(Section::Regions, &[&[self.next_body, code.start, code.end], &clause]);
+        }
         self.next_body += 1;
+    }
+
+    /// Adds a tag whose exceptions carry `values`, and gives its index.
+    pub fn add_tag(&mut self, values: &[ValType]) -> u32 {
+        let signature = self.signature(&FuncType::new(values.iter().copied(), []));
+        self.push(Section::Tags, &[&[signature]]);
+        self.tags.push(signature);
+        self.tags.len() as u32 - 1
     }
 
     /// Adds a global with its first value, and gives its index.
@@ -111,6 +122,16 @@ impl Writer {
         write_file(&self.sections)
     }
 
+    fn signature(&mut self, ty: &FuncType) -> u32 {
+        let signature = self.signatures.intern(ty.clone());
+        if signature == self.signature_count {
+            self.signature_count += 1;
+            let types = self.types(&[ty.params(), ty.results()].concat());
+            self.push(Section::Signatures, &[&types, &[ty.params().len() as u32]]);
+        }
+        signature
+    }
+
     fn constant(&mut self, bits: u64) -> u32 {
         let count = self.constants.len() as u32;
         *self.constants.entry(bits).or_insert_with(|| {
@@ -146,6 +167,10 @@ impl Scope for Writer {
 
     fn global(&self, global: u32) -> Option<ValType> {
         self.globals.get(global as usize).copied()
+    }
+
+    fn tag(&self, tag: u32) -> Option<&[ValType]> {
+        self.tags.get(tag as usize).map(|&signature| self.signatures.get(signature).params())
     }
 
     /// A front end may add the memory last, once it knows how much its code needs.
