@@ -17,6 +17,8 @@ use super::errno::{Errno, Result, ensure};
 const MAX_PATH_BYTES: usize = 4096;
 /// The `IOV_MAX` of Linux and macOS. Later buffers are left for the guest's next call.
 const MAX_BUFFERS: usize = 1024;
+/// Bounds the time spent on passing over empty buffers, which no alarm stops.
+const MAX_RECORDS: usize = 1 << 16;
 /// The most that one read or write moves, so that the count fits the guest's `ssize_t`.
 const MAX_TRANSFER_BYTES: usize = i32::MAX as usize;
 
@@ -97,7 +99,8 @@ impl IoVecs {
     fn ranges(self, memory: &[u8]) -> Result<Buffers<Range<usize>>> {
         let mut ranges = Buffers::new();
         let mut allowance = MAX_TRANSFER_BYTES;
-        for &record in self.records(memory) {
+        let records = self.records(memory);
+        for &record in records.iter().take(MAX_RECORDS) {
             let word = u64::from_le_bytes(record);
             let buffer = Bytes::new(memory, word as u32, (word >> 32) as u32)?;
             let length = buffer.range().len().min(allowance);
@@ -109,6 +112,8 @@ impl IoVecs {
                 break;
             }
         }
+        // A count of zero would look like the end of the file.
+        ensure(!ranges.is_empty() || records.len() <= MAX_RECORDS, Errno::INVAL)?;
         Ok(ranges)
     }
 }

@@ -65,6 +65,7 @@ impl Guest {
     fn call(&mut self, name: &str, words: &[u64]) -> Result {
         let syscall = syscall(name);
         assert_eq!(words.len(), syscall.params.len(), "{name}");
+        self.wasi.progress = 0;
         match (syscall.call)(&mut self.wasi, &mut self.memory, words).unwrap() {
             0 => Ok(()),
             code => Err(Errno(code)),
