@@ -19,6 +19,14 @@ fn check(main: &str, cases: &[(i32, &str)]) {
         assert_eq!(outcome(&source, &[Val::I32(argument)]), expected, "{argument}");
     }
     assert_round_trip(&source);
+
+    // `check` gives the predecoder's max stack, and `disasm` the image's.
+    let dir = dir_with(&source);
+    let [listing, text] =
+        ["check a.vasm", "disasm a.vasm"].map(|args| vmfast(dir.path(), args, "").out);
+    let predecoded = listing.lines().skip(1).filter_map(|line| line.split_whitespace().next());
+    let stored = text.lines().filter_map(|line| line.strip_prefix("  .maxstack "));
+    assert!(predecoded.eq(stored), "{listing}{text}");
 }
 
 #[test]
