@@ -151,7 +151,7 @@ impl Image {
     pub fn origin(&self, func: u32, offset: u32) -> Origin {
         match &self.format {
             Format::Vmi(methods) => methods.origin(&self.bytes, func, offset),
-            Format::Wasm(functions) => functions.origin(func, offset),
+            Format::Wasm(functions) => functions.origin(&self.bytes, func, offset),
         }
     }
 

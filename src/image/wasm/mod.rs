@@ -1,6 +1,8 @@
 //! WebAssembly modules as images. `wasmparser` does all the validation.
 
 mod body;
+#[cfg(feature = "dwarf")]
+mod dwarf;
 mod flaw;
 mod sections;
 
@@ -49,6 +51,8 @@ pub struct Functions {
     type_ids: Vec<u32>,
     name_section: Range<usize>,
     names: OnceLock<HashMap<u32, String>>,
+    #[cfg(feature = "dwarf")]
+    lines: dwarf::Lines,
 }
 
 impl Functions {
@@ -86,8 +90,14 @@ impl Functions {
         self.names.get_or_init(|| function_names(&section())).get(&func).cloned()
     }
 
-    pub fn origin(&self, func: u32, offset: u32) -> Origin {
-        Origin::Offset(self.body(func).start + offset as usize)
+    #[cfg_attr(not(feature = "dwarf"), expect(unused_variables))]
+    pub fn origin(&self, bytes: &[u8], func: u32, offset: u32) -> Origin {
+        let offset = self.body(func).start + offset as usize;
+        #[cfg(feature = "dwarf")]
+        if let Some(line) = self.lines.find(bytes, offset) {
+            return line;
+        }
+        Origin::Offset(offset)
     }
 
     fn body(&self, func: u32) -> Range<usize> {
