@@ -30,9 +30,12 @@ impl Run {
         let results = run_guest(&mut store, &module, &self.guest);
         // The process is about to end, which frees a large program faster than dropping it would.
         std::mem::forget((store, module));
-        let results = results?;
-        to_stdout(|out| Ok(results.iter().try_for_each(|value| writeln!(out, "{value}"))?))
+        print_results(&results?)
     }
+}
+
+pub fn print_results(results: &[Val]) -> Outcome {
+    to_stdout(|out| Ok(results.iter().try_for_each(|value| writeln!(out, "{value}"))?))
 }
 
 /// Instantiates `module` and calls its entry point, or the function that was asked for.

@@ -199,6 +199,12 @@ macro_rules! define_dispatch {
 
 instruction_table!(define_dispatch);
 
+/// The address of each entry of the table, and its instruction.
+#[cfg(feature = "cli")]
+pub fn handler_names() -> impl Iterator<Item = (usize, String)> {
+    Op::ALL.iter().map(|&op| (HANDLERS[op as usize] as usize, op.info().name.to_owned()))
+}
+
 #[inline(never)]
 pub unsafe fn run_match(context: &mut Context, ip: Ip, frame: Frame, result: Option<u64>) -> Exit {
     let mut cursor = Cursor::resume(ip, frame, result);

@@ -72,6 +72,12 @@ thread_local! {
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
+/// The address of every handler of every back end, and what a profile calls it.
+#[cfg(feature = "cli")]
+pub fn handler_names() -> impl Iterator<Item = (usize, String)> {
+    array::handler_names().chain(threaded::names::handler_names())
+}
+
 impl Backend {
     /// Verifies and predecodes a function, and gives it code.
     pub fn build(self, program: &Program, func: u32) -> Result<(), ImageError> {

@@ -9,9 +9,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::{Position, Store};
 
-/// The outer frames of a deeper stack are left out, which bounds the cost of a sample.
-const MAX_DEPTH: usize = 256;
-
 /// Kept by a store that runs one module, when it is asked to.
 #[derive(Default)]
 pub struct Sampler {
@@ -20,13 +17,19 @@ pub struct Sampler {
     pub stacks: HashMap<Vec<u32>, u64>,
 }
 
+impl Sampler {
+    /// The outer frames of a deeper stack are left out, which bounds the cost of a sample.
+    pub const MAX_DEPTH: usize = 256;
+}
+
 impl Store {
     /// Gives the ticks since the last sample to the stack at `at`, less its `skipped` inner frames.
     pub fn sample(&mut self, at: Position, skipped: usize) {
         let Some(sampler) = &mut self.sampler else { return };
         let ticks = sampler.ticks.swap(0, Ordering::Relaxed);
         if ticks > 0 {
-            let stack = self.stack.walk(at).skip(skipped).take(MAX_DEPTH).map(|(func, _)| func);
+            let stack =
+                self.stack.walk(at).skip(skipped).take(Sampler::MAX_DEPTH).map(|(func, _)| func);
             *sampler.stacks.entry(stack.collect()).or_default() += u64::from(ticks);
         }
     }

@@ -5,21 +5,24 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use super::Outcome;
-use crate::dispatch::Levers;
+use crate::dispatch::Backend;
 use crate::dispatch::threaded::lower::Lowered;
 use crate::image::Image;
 use crate::predecode::{Function, predecode};
 use crate::runtime::Counts;
 
+/// Rarer pairs are left out.
+const PAIRS_SHOWN: usize = 50;
+
 /// Lists the instructions and the pairs of instructions that ran, the most frequent first.
 pub fn operations(
     image: &Image,
     counts: &Counts,
-    pairs_shown: usize,
+    backend: Backend,
     out: &mut impl Write,
 ) -> Outcome {
     let mut singles = BTreeMap::<_, u64>::new();
-    for executed in executed_functions(image, counts) {
+    for executed in executed_functions(image, counts, backend) {
         let (function, counts) = executed?;
         for (instr, count) in function.code.iter().zip(counts).filter(|&(_, &count)| count > 0) {
             *singles.entry(instr.op.info().name.to_owned()).or_default() += count;
@@ -37,17 +40,17 @@ pub fn operations(
         })
     };
     table("instruction", singles.into_iter().collect(), usize::MAX)?;
-    table("pair", pairs.collect(), pairs_shown)?;
+    table("pair", pairs.collect(), PAIRS_SHOWN)?;
     Ok(writeln!(out, "\n{total:>14}  instructions in all")?)
 }
 
 /// Lists the steps of `threaded` that ran, for learning superinstructions: a count and a pattern
 /// on each line, and an empty line wherever a record must start.
-pub fn steps(image: &Image, counts: &Counts, levers: Levers, out: &mut impl Write) -> Outcome {
-    for executed in executed_functions(image, counts) {
+pub fn steps(image: &Image, counts: &Counts, backend: Backend, out: &mut impl Write) -> Outcome {
+    for executed in executed_functions(image, counts, backend) {
         let (function, counts) = executed?;
         let mut lowered = Lowered::default();
-        lowered.lower(&function, levers);
+        lowered.lower(&function, backend.levers);
         let mut is_parted = true;
         for (choice, step) in lowered.choices.iter().zip(&lowered.steps) {
             let count = counts.get(step.index as usize).copied().unwrap_or(0);
@@ -64,7 +67,13 @@ pub fn steps(image: &Image, counts: &Counts, levers: Levers, out: &mut impl Writ
 fn executed_functions<'a>(
     image: &Image,
     counts: &'a Counts,
+    backend: Backend,
 ) -> impl Iterator<Item = Result<(Function, &'a [u64]), crate::image::ImageError>> {
     let executed = (0..).zip(&counts.instructions).filter(|(_, counts)| !counts.is_empty());
-    executed.map(|(func, counts)| Ok((predecode(image, func)?, &counts[..])))
+    executed.map(move |(func, counts)| {
+        // The counts are by position in the code as it ran, probes included.
+        let mut function = predecode(image, func)?;
+        backend.probes.add_to(&mut function);
+        Ok((function, &counts[..]))
+    })
 }

@@ -14,6 +14,8 @@ pub mod catalogue;
 mod emit;
 mod handlers;
 pub mod lower;
+#[cfg(feature = "cli")]
+pub mod names;
 mod pins;
 
 pub use handlers::{leave, run};

@@ -1,6 +1,7 @@
 //! Covers a function's steps with the cheapest sequence of handlers.
 
 use super::Pattern;
+use crate::isa::Op;
 
 /// One step of a function, as far as choosing its handler goes.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +28,12 @@ impl Node {
     #[inline]
     pub fn key(parent: usize, step: Pattern) -> u32 {
         (parent as u32 + 1) << 12 | step.key()
+    }
+
+    /// What went into the key.
+    #[allow(dead_code, reason = "only the profiler needs it")]
+    pub fn parent_and_op(self) -> (usize, Op) {
+        ((self.key >> 12) as usize - 1, Op::ALL[(self.key as usize & 0xFFF) >> 3])
     }
 
     /// Where `key` is in `table`, or the free place where it would go.
