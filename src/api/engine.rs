@@ -70,7 +70,7 @@ impl Config {
         self
     }
 
-    /// The bytes that the frames of a store may take in all, up to [`Self::MAX_FRAME_BUDGET`].
+    /// The bytes that the frames of a running call, or of each paused one, may take, up to [`Self::MAX_FRAME_BUDGET`].
     /// A call beyond it traps with [`Trap::FrameBudget`](crate::Trap::FrameBudget).
     pub fn frame_budget(&mut self, bytes: usize) -> &mut Self {
         self.frame_budget = bytes.min(MAX_FRAME_BUDGET);

@@ -8,6 +8,9 @@ use crate::isa::{Op, Trap};
 /// What `memory.grow` and `table.grow` give when they cannot.
 const FAILED: u32 = u32::MAX;
 
+/// How many elements of a table one unit of fuel pays for.
+const ELEMENTS_PER_FUEL: u64 = 8;
+
 /// Carries out `op` for an instance, on the operands at the byte offset `operands` of the stack.
 pub fn serve(
     store: &mut Store,
@@ -54,6 +57,12 @@ pub fn serve(
         Op::ElemDrop => instance.elements[x as usize] = Vec::new(),
         _ => unreachable!("{op:?} is not a service"),
     }
+    let elements = match op {
+        Op::TableFill | Op::TableCopy | Op::TableInit => c,
+        Op::TableGrow if result != FAILED.into() => b,
+        _ => 0,
+    };
+    store.meter.owed += u64::from(elements) / ELEMENTS_PER_FUEL;
     if op.info().result.is_some() {
         store.stack.from(operands)[0] = result;
     }

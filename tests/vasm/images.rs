@@ -58,10 +58,7 @@ fn the_stored_max_stack_is_checked() {
     let image = build(include_str!("../../bytecode/count.vasm"));
     for wrong in [1, 3] {
         let image = patched(&image, section(&image, METHODS).start + 8, &[wrong]);
-        assert_refused(
-            image,
-            &format!("in main: its max stack is 2, but the image says {wrong}"),
-        );
+        assert_refused(image, &format!("in main: its max stack is 2, but the image says {wrong}"));
     }
 }
 

@@ -134,6 +134,7 @@ fn on_vmfast(engine: &Engine, wasm: &[u8], mut rng: Rng) -> Behaviour {
         Val::F64(value) => value.to_bits().into(),
         Val::FuncRef(value) => value.is_some().into(),
         Val::ExternRef(value) => value.is_some().into(),
+        Val::V128(value) => value.as_u128(),
         Val::ExnRef(value) => value.is_some().into(),
         _ => unimplemented!("{value:?}"),
     };

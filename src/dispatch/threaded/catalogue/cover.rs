@@ -31,6 +31,12 @@ impl Node {
         (parent as u32 + 1) << 13 | step.key()
     }
 
+    /// What went into the key.
+    #[allow(dead_code, reason = "only the profiler needs it")]
+    pub fn parent_and_op(self) -> (usize, Op) {
+        ((self.key >> 12) as usize - 1, Op::ALL[(self.key as usize & 0xFFF) >> 3])
+    }
+
     /// Where `key` is in `table`, or the free place where it would go.
     #[inline]
     pub fn probe(table: &[Node], key: u32) -> usize {
