@@ -59,7 +59,7 @@ pub fn serve(
     }
     let elements = match op {
         Op::TableFill | Op::TableCopy | Op::TableInit => c,
-        Op::TableGrow if result != FAILED.into() => b,
+        Op::TableGrow if result != u64::from(FAILED) => b,
         _ => 0,
     };
     store.meter.owed += u64::from(elements) / ELEMENTS_PER_FUEL;
