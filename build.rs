@@ -18,9 +18,9 @@ const LIST: &str = "src/dispatch/threaded/superinstructions.txt";
 /// How many modules the handlers are spread over, to be compiled in parallel.
 const PARTS: usize = 4;
 
-/// An unoptimised build takes one in this many of the superinstructions: it is slow anyway, and all
+/// A build for debugging takes one in this many of the superinstructions: it is slow anyway, and all
 /// of them would triple its compile time.
-const UNOPTIMISED_STRIDE: usize = 16;
+const DEBUG_STRIDE: usize = 16;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={LIST}");
@@ -29,11 +29,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rustc-cfg=tail_calls");
     }
     let mut learned = parse_list(&fs::read_to_string(LIST)?)?;
-    if env::var("OPT_LEVEL")? == "0" {
+    if env::var("OPT_LEVEL")? == "0" || env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() {
         let mut number = 0;
         learned.retain(|steps| {
             number += 1;
-            steps.len() == 1 || number % UNOPTIMISED_STRIDE == 0
+            steps.len() == 1 || number % DEBUG_STRIDE == 0
         });
     }
     let tables = Tables::new(learned);

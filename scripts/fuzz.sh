@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the differential test on new seeds, and then each fuzz target, for SECONDS each.
 #
-# Usage: scripts/fuzz.sh [SECONDS]    (600 by default; needs `cargo install cargo-fuzz`)
+# Usage: scripts/fuzz.sh [SECONDS]    (600 by default; needs `cargo install --locked cargo-fuzz`)
 #
 # Fuzzed builds are instrumented, and so run `threaded` through its trampoline, with debug
 # assertions. The differential test runs it as released. Finds are left in fuzz/artifacts.
@@ -14,7 +14,7 @@ if [[ $# -gt 1 || ! $duration =~ ^[1-9][0-9]*$ ]]; then
   exit 2
 fi
 if ! cargo fuzz --version >/dev/null 2>&1; then
-  echo "cargo-fuzz is missing: run 'cargo install cargo-fuzz'" >&2
+  echo "cargo-fuzz is missing: run 'cargo install --locked cargo-fuzz'" >&2
   exit 1
 fi
 

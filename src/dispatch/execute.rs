@@ -390,6 +390,7 @@ unsafe fn branch(m: &mut impl Machine, taken: bool) -> Flow {
 unsafe fn enter(m: &mut impl Machine, func: u32, distance: u32) -> Flow {
     // There is always room for a header. Writing it first leaves fewer values in registers.
     let frame = m.frame().offset(distance as isize);
+    debug_assert!(frame.0.addr() <= m.context().stack_end);
     frame.set_header(Header { return_to: m.following(), distance, func });
     let context = m.context();
     let entry = &*opaque_pointer(context.entry(func));

@@ -17,7 +17,7 @@ pub use driver::{Driver, Fault, Host, HostCall, HostOutcome, Resumption, Suspend
 pub use threaded::Levers;
 
 use crate::image::ImageError;
-use crate::predecode::{Function, Probes, predecode_into};
+use crate::predecode::{Function, Probes, audit, predecode_into};
 use crate::runtime::Program;
 
 /// How the machine gets from one instruction to the next.
@@ -85,6 +85,9 @@ impl Backend {
         let Scratch { function, threaded } = &mut *scratch;
         *function = predecode_into(&program.image, func, std::mem::take(function))?;
         self.probes.add_to(function);
+        if cfg!(debug_assertions) {
+            audit(function, &program.image.declarations, func);
+        }
         match self.dispatch {
             Dispatch::Match | Dispatch::Table => {
                 let sites = array::link(function);

@@ -13,6 +13,7 @@
 //! A callee's arguments are the top of its caller's operand stack.
 
 mod assignment;
+mod audit;
 mod builder;
 mod calls;
 mod control;
@@ -22,6 +23,7 @@ mod operands;
 mod probes;
 mod simplify;
 
+pub use audit::audit;
 pub use handlers::{Catch, Handlers};
 pub use instr::{Instr, Operand, Slot};
 pub use probes::Probes;

@@ -168,6 +168,7 @@ impl MemoryView {
     /// See the module's contract. `last` is at least `size_of::<T>() - 1`.
     #[inline(always)]
     pub unsafe fn cell<T>(self, last: u64) -> Option<*mut T> {
+        debug_assert!(last >= size_of::<T>() as u64 - 1);
         // SAFETY: the cell starts at or after the first byte, and ends before the length.
         unsafe {
             if last < self.len {

@@ -51,6 +51,7 @@ impl Records {
             for number in 0..CATALOGUE.variants[usize::from(handler)].steps.into() {
                 let step = &lowered.steps[position];
                 let places = CATALOGUE.places(handler, number);
+                debug_assert!(number == 0 || !lowered.choices[position].is_target);
                 let pattern = Pattern { places, ..lowered.choices[position].pattern };
                 if !function.vectors.is_empty() {
                     self.note_vectors(pattern, record);
@@ -78,6 +79,7 @@ impl Records {
             }
         }
         for Branch { field, record, step } in self.branches.drain(..) {
+            debug_assert!(lowered.choices[step as usize].is_target);
             self.words[field as usize] = self.offsets[step as usize].wrapping_sub(record);
         }
         let vectors = 4 * self.words.len() as u32;
