@@ -4,7 +4,7 @@
 //! every access that it can ever make.
 
 use super::{Function, HEADER_SIZE, Instr, Operand, Slot};
-use crate::image::Declarations;
+use crate::image::{Declarations, GLOBAL_SLOTS};
 use crate::isa::Shape;
 
 /// Panics unless the code of `func` keeps to its frame, its own instructions and its instance.
@@ -51,8 +51,7 @@ impl Audit<'_> {
         match shape {
             Shape::Load | Shape::Store => parameter(0) >= instr.op.info().width - 1,
             Shape::GlobalGet | Shape::GlobalSet => {
-                // Each global takes two slots.
-                (parameter(0) as usize) < 2 * declared.global_values.len() && parameter(0) % 2 == 0
+                parameter(0) as usize + GLOBAL_SLOTS <= GLOBAL_SLOTS * declared.global_values.len()
             }
             Shape::ImportGet | Shape::ImportSet => parameter(0) < declared.imported_globals(),
             Shape::UseMemory => (parameter(0) as usize) < declared.memories.len(),

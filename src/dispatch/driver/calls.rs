@@ -148,11 +148,18 @@ impl Driver {
         caller: Option<Position>,
     ) -> Outcome<Ip> {
         let program = &store.instance(instance).program;
-        let Some((_, size)) = program.entries[func as usize].code() else {
-            self.backend.build(program, func).map_err(Fault::Invalid)?;
-            return self.prepare(store, instance, func, frame, caller);
+        // Another thread may have built it since the caller looked.
+        let (ip, size) = loop {
+            match program.entries[func as usize].code() {
+                Some(code) => break code,
+                None => self.backend.build(program, func).map_err(Fault::Invalid)?,
+            }
         };
-        let (name, budget) = (program.image.function_name(func), store.stack.budget());
+        if store.stack.reserve(frame + size) {
+            return Ok(ip);
+        }
+        let name = store.instance(instance).program.image.function_name(func);
+        let budget = store.stack.budget();
         let left = budget.saturating_sub(frame);
         let detail = format!(
             "{name} needs {size} bytes, and {left} are left of the frame budget of {budget}"
