@@ -3,7 +3,6 @@
 import os
 import shlex
 import signal
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -24,11 +23,9 @@ class Process:
         self.cpu_seconds = 0.0
 
     def __enter__(self) -> Self:
-        self.files = [
-            self.stdin.open("rb"),
-            tempfile.TemporaryFile(),
-            tempfile.TemporaryFile(),
-        ]
+        # In memory: a first write to a file on disk takes a tenth of the shortest runs.
+        outputs = (os.fdopen(os.memfd_create(name), "r+b") for name in ("out", "err"))
+        self.files = [self.stdin.open("rb"), *outputs]
         self.redirections = [
             (os.POSIX_SPAWN_DUP2, file.fileno(), descriptor)
             for descriptor, file in enumerate(self.files)

@@ -8,6 +8,7 @@ use clap::Args;
 use super::options::{BackendOptions, GuestOptions};
 use super::{Outcome, to_stdout};
 use crate::api::*;
+use crate::frontend::console;
 use crate::image::printable;
 use crate::isa::{FuncType, ValType};
 use crate::wasi::{self, Wasi};
@@ -56,8 +57,13 @@ fn call_entry(
     options: &GuestOptions,
 ) -> Result<Vec<Val>> {
     let mut linker = Linker::new();
-    wasi::add_to_linker(&mut linker, |wasi| wasi);
-    wasi::console::add_to_linker(&mut linker, |wasi| wasi);
+    // Defining functions that nothing imports would show in the time of a short run.
+    if module.imports().any(|(from, _)| from == wasi::MODULE) {
+        wasi::add_to_linker(&mut linker, |wasi| wasi);
+    }
+    if module.imports().any(|(from, _)| from == console::MODULE) {
+        wasi::console::add_to_linker(&mut linker, |wasi| wasi);
+    }
     options.limit(store)?;
     let instance = linker.instantiate(store, module)?;
 

@@ -1,6 +1,6 @@
 //! Front ends: each turns source text into an image, and knows nothing of execution.
 
-mod console;
+pub mod console;
 mod lexer;
 mod number;
 mod source;

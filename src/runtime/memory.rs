@@ -6,7 +6,9 @@
 //! contents exists. Growth happens only outside the dispatch loop, which then takes a fresh view.
 #![allow(unsafe_code)]
 
+use std::cell::RefCell;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use memmap2::MmapMut;
@@ -21,69 +23,29 @@ const MAX_PAGES: u32 = 1 << 16;
 /// Growth by more bytes than this is left to fault in as it is used.
 const PREFAULT_LIMIT: usize = 4 << 20;
 
-/// Up to this size, clearing bytes from the allocator is quicker than mapping new pages.
-const HEAP_LIMIT: usize = 128 << 10;
+/// A thread keeps up to this many mappings of at most this size, to use again. Clearing so few
+/// bytes is quicker than mapping new pages and faulting them in.
+const SPARE_COUNT: usize = 16;
+const SPARE_SIZE: usize = 128 << 10;
 
-enum Storage {
-    Heap(Vec<u8>),
-    Mapped(MmapMut),
+thread_local! {
+    static SPARES: RefCell<Vec<MmapMut>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Storage {
-    fn zeroed(size: usize) -> io::Result<Self> {
-        Ok(if size <= HEAP_LIMIT {
-            Self::Heap(vec![0; size])
-        } else {
-            Self::Mapped(MmapMut::map_anon(size)?)
-        })
-    }
-
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Heap(bytes) => bytes,
-            Self::Mapped(mapping) => mapping,
-        }
-    }
-
-    /// The first byte, by a pointer that slices of the contents do not invalidate.
-    #[inline]
-    fn base(&mut self) -> *mut u8 {
-        match self {
-            Self::Heap(bytes) => bytes.as_mut_ptr(),
-            Self::Mapped(mapping) => mapping.as_mut_ptr(),
-        }
-    }
-
-    /// Grows to `size` bytes, keeping the first `used`.
-    fn resize(&mut self, size: usize, used: usize) -> io::Result<()> {
-        #[cfg(target_os = "linux")]
-        if let Self::Mapped(mapping) = self {
-            // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
-            return unsafe { mapping.remap(size, memmap2::RemapOptions::new().may_move(true)) };
-        }
-        let mut larger = MmapMut::map_anon(size)?;
-        larger[..used].copy_from_slice(&self.bytes()[..used]);
-        *self = Self::Mapped(larger);
-        Ok(())
-    }
-
-    /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
-    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-    fn prefault(&self, range: Range<usize>) {
-        #[cfg(target_os = "linux")]
-        if let Self::Mapped(mapping) = self
-            && !range.is_empty()
-        {
-            // Only a hint: an older kernel refuses it, and nothing is lost.
-            let _ = mapping.advise_range(memmap2::Advice::PopulateWrite, range.start, range.len());
-        }
-    }
+fn zeroed_mapping(size: usize) -> io::Result<MmapMut> {
+    let take = |spares: &RefCell<Vec<MmapMut>>| {
+        let mut spares = spares.borrow_mut();
+        let index = spares.iter().rposition(|spare| spare.len() == size)?;
+        Some(spares.swap_remove(index))
+    };
+    let Ok(Some(mut spare)) = SPARES.try_with(take) else { return MmapMut::map_anon(size) };
+    spare.fill(0);
+    Ok(spare)
 }
 
 pub struct LinearMemory {
     /// The contents, and untouched room to grow.
-    storage: Storage,
+    mapping: ManuallyDrop<MmapMut>,
     len: usize,
     max_pages: Option<u32>,
 }
@@ -95,7 +57,7 @@ impl LinearMemory {
             return Err(io::Error::other(format!("no memory has {} pages", ty.pages)));
         }
         let len = byte_len(min)?;
-        Ok(Self { storage: Storage::zeroed(len)?, len, max_pages: max })
+        Ok(Self { mapping: ManuallyDrop::new(zeroed_mapping(len.max(1))?), len, max_pages: max })
     }
 
     pub fn ty(&self) -> MemoryType {
@@ -111,39 +73,71 @@ impl LinearMemory {
         let before = self.pages();
         let pages = before.checked_add(by).filter(|&n| n <= self.max_pages.unwrap_or(MAX_PAGES))?;
         let len = byte_len(pages).ok()?;
-        if len > self.storage.bytes().len() {
+        if len > self.mapping.len() {
             // Room to spare is only address space, and keeps growth in small steps linear.
-            let roomy = self.storage.resize(len.max(self.len.saturating_mul(2)), self.len);
-            roomy.or_else(|_| self.storage.resize(len, self.len)).ok()?;
+            let roomy = self.remap(len.max(self.len.saturating_mul(2)));
+            roomy.or_else(|_| self.remap(len)).ok()?;
         }
         let added = self.len..len;
         self.len = len;
         // An allocator that asks for a little more is about to use it.
         if added.len() <= PREFAULT_LIMIT {
-            self.storage.prefault(added);
+            self.expect_writes(added);
         }
         Some(before)
     }
 
-    /// Says that the bytes of `range` are about to be written.
+    /// Has the pages of a range mapped in one go, which costs half as much as a fault for each.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn expect_writes(&self, range: Range<usize>) {
-        self.storage.prefault(range.start..range.end.min(self.len));
+        #[cfg(target_os = "linux")]
+        if !range.is_empty() && range.end <= self.len {
+            // Only a hint: an older kernel refuses it, and nothing is lost.
+            let _ =
+                self.mapping.advise_range(memmap2::Advice::PopulateWrite, range.start, range.len());
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn remap(&mut self, size: usize) -> io::Result<()> {
+        // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
+        unsafe { self.mapping.remap(size, memmap2::RemapOptions::new().may_move(true)) }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn remap(&mut self, size: usize) -> io::Result<()> {
+        let mut larger = MmapMut::map_anon(size)?;
+        larger[..self.len].copy_from_slice(self.bytes());
+        *self.mapping = larger;
+        Ok(())
     }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.storage.bytes()[..self.len]
+        &self.mapping[..self.len]
     }
 
     #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: the view is fresh, and the slice borrows the memory.
-        unsafe { self.view().bytes() }
+        &mut self.mapping[..self.len]
     }
 
     #[inline]
     pub fn view(&mut self) -> MemoryView {
-        MemoryView { base: self.storage.base(), len: self.len as u64 }
+        MemoryView { base: self.mapping.as_mut_ptr(), len: self.len as u64 }
+    }
+}
+
+impl Drop for LinearMemory {
+    fn drop(&mut self) {
+        // SAFETY: the memory is not used again.
+        let mapping = unsafe { ManuallyDrop::take(&mut self.mapping) };
+        // This fails only while the thread is ending, and then unmaps it.
+        let _ = SPARES.try_with(|spares| {
+            if mapping.len() <= SPARE_SIZE && spares.borrow().len() < SPARE_COUNT {
+                spares.borrow_mut().push(mapping);
+            }
+        });
     }
 }
 

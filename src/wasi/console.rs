@@ -11,11 +11,10 @@ use std::str::FromStr;
 use super::link::{Getter, enter, failure, resumable};
 use super::{STDOUT, Wasi, rights, stoppable};
 use crate::api::{Caller, Error, Linker, Result, WasmTy};
+use crate::frontend::console::MODULE;
 use crate::image::printable;
 use crate::isa::numeric::span;
 use crate::isa::{FuncType, Trap, ValType::I32};
-
-const MODULE: &str = "console";
 
 const BUFFER_SIZE: usize = 32 << 10;
 

@@ -8,7 +8,8 @@ use super::{Exit, Param, SYSCALLS, Syscall, Wasi};
 use crate::api::{Caller, Error, HostFunc, Linker, Result};
 use crate::isa::{FuncType, Trap, ValType};
 
-const MODULE: &str = "wasi_snapshot_preview1";
+/// The module that guests import WASI from.
+pub const MODULE: &str = "wasi_snapshot_preview1";
 
 /// No system call has more.
 const MAX_PARAMS: usize = 9;

@@ -27,7 +27,7 @@ use std::path::Path;
 
 use self::abi::rights;
 use self::descriptor::Descriptor;
-pub use self::link::add_to_linker;
+pub use self::link::{MODULE, add_to_linker};
 use self::stream::Stream;
 use self::syscall::{Exit, Param, SYSCALLS, Syscall};
 use self::table::Table;
