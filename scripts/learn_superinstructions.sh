@@ -2,7 +2,7 @@
 # Relearns src/dispatch/threaded/superinstructions.txt from the learning set of workloads.
 #
 # Usage: scripts/learn_superinstructions.sh [OPTION...]
-# The options go to the learner, scripts/learner/main.rs.
+# The options go to the learner, scripts/learner/main.rs. With --hold-out it only reports.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,4 +23,6 @@ export profiles
 printf '%s\0' "$workloads"/*.wasm | xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I{} bash -c 'record {}'
 
 target/release/examples/learn_superinstructions "$@" "$profiles"/*.steps >"$profiles/list"
-mv "$profiles/list" src/dispatch/threaded/superinstructions.txt
+if [[ $* != *--hold-out* ]]; then
+  mv "$profiles/list" src/dispatch/threaded/superinstructions.txt
+fi

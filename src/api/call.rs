@@ -41,8 +41,8 @@ impl From<Box<Fault>> for Stop {
                 return Self::Waiting(trap.into(), Box::new(Wait::AtLimit(at)));
             }
             Fault::Invalid(error) => return Self::Failed(error.into()),
-            Fault::Exception(backtrace) => {
-                (Error::new(ErrorKind::Exception, "uncaught exception"), backtrace)
+            Fault::Exception(uncaught, backtrace) => {
+                (Error::new(ErrorKind::Exception, uncaught), backtrace)
             }
             Fault::Trap { trap, detail: None, backtrace } => (trap.into(), backtrace),
             Fault::Trap { trap, detail: Some(detail), backtrace } => {
@@ -69,7 +69,8 @@ pub(super) struct Running<'a, T> {
 impl<T> Drop for Running<'_, T> {
     #[inline]
     fn drop(&mut self) {
-        if self.store.id == self.id {
+        // Otherwise the frames on top are another call's, which may yet go on.
+        if self.is_innermost() {
             self.store.inner.stack.top = self.driver.base;
             self.store.inner.stack.crossings.truncate(self.crossings);
             self.store.depth = self.depth;
@@ -195,10 +196,15 @@ impl<'a, T> Running<'a, T> {
         self.check_store().and(outcome)
     }
 
+    #[inline(always)]
+    fn is_innermost(&self) -> bool {
+        self.store.id == self.id && self.store.depth == self.depth + 1
+    }
+
     /// Fails if a host function has exchanged the store, or put it back with another call's frames.
     #[inline(always)]
     fn check_store(&self) -> Result<()> {
-        if self.store.id == self.id && self.store.depth == self.depth + 1 {
+        if self.is_innermost() {
             return Ok(());
         }
         Err(Error::usage("a host function took the store away during a call"))
@@ -210,7 +216,7 @@ impl<'a, T> Running<'a, T> {
         // An error with a backtrace comes from a guest that the host function called in turn.
         let is_own = error.backtrace().is_none();
         Err(match error.kind() {
-            ErrorKind::Exception if self.store.inner.exceptions.uncaught.is_some() => {
+            ErrorKind::Exception if self.store.inner.exceptions.holds(error.downcast_ref()) => {
                 return Ok(HostOutcome::Threw);
             }
             ErrorKind::Pause => Stop::Waiting(error, Box::new(Wait::ForResults(call))),

@@ -20,7 +20,8 @@ pub enum ErrorKind {
     /// The guest trapped.
     Trap(Trap),
     /// The guest threw an exception and did not catch it. A host function that gets this from a
-    /// call and returns it throws the exception on to its own caller.
+    /// call and returns it throws the exception on to its own caller, unless another has ended a
+    /// call since.
     Exception,
     /// See [`Error::pause`].
     Pause,

@@ -33,8 +33,15 @@ impl Probes {
     }
 }
 
-/// Fuel is paid in advance at the start of the function and of each loop: one unit for each
-/// instruction on the longest path from there to the next such place.
+/// What a copy or fill costs that is small enough to be done in the dispatch loop.
+const BULK_COST: u32 = 32;
+
+/// The most that may run after a call without paying anew. A deep recursion runs that much in each
+/// frame on its way back, with no look at the clock.
+const AFTER_CALL: u32 = 24;
+
+/// Fuel is paid in advance at the start of the function and of each loop, and after a call that
+/// much follows: the cost of the longest path from there to the next such place.
 fn fuel_costs(code: &[Instr]) -> Vec<Option<u32>> {
     let mut pays = vec![false; code.len() + 1];
     pays[0] = true;
@@ -45,14 +52,25 @@ fn fuel_costs(code: &[Instr]) -> Vec<Option<u32>> {
     }
     let mut longest = vec![0; code.len() + 1];
     for (index, instr) in code.iter().enumerate().rev() {
+        pays[index + 1] |= instr.op.shape().is_call() && longest[index + 1] > AFTER_CALL;
         let from = |next: usize| if pays[next] { 0 } else { longest[next] };
         let entries = code[index + 1..][..instr.table_len()].iter();
         let targets =
             entries.chain([instr]).filter_map(Instr::target).map(|target| target as usize);
         let falls_through = (!instr.op.shape().is_terminator()).then_some(index + 1);
-        longest[index] = 1 + targets.chain(falls_through).map(from).max().unwrap_or(0);
+        let rest = targets.chain(falls_through).map(from).max().unwrap_or(0);
+        longest[index] = cost(instr).saturating_add(rest);
     }
     pays.into_iter().zip(longest).map(|(pays, cost)| pays.then_some(cost)).collect()
+}
+
+fn cost(instr: &Instr) -> u32 {
+    match instr.op.shape() {
+        Shape::Bulk => BULK_COST,
+        // The last parameter is the number of slots.
+        Shape::CopySlots | Shape::ZeroSlots => 1 + instr.words[3] / 8,
+        _ => 1,
+    }
 }
 
 /// Puts what `before` gives ahead of each instruction, where branches to that instruction meet it.

@@ -21,7 +21,7 @@ pub use backtrace::{Backtrace, FrameInfo};
 pub use bulk::INLINE_BULK;
 pub use context::{Context, Exit, Request};
 pub use counts::Counts;
-pub use exceptions::Exception;
+pub use exceptions::{Exception, Uncaught};
 pub use frame::{Frame, Header, Ip};
 pub use instantiate::{InstantiateError, instantiate};
 pub use memory::{LinearMemory, MemoryView, PAGE_SIZE};

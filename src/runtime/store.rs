@@ -145,6 +145,8 @@ pub struct Store {
     pub max_table_size: u32,
     /// By the address of their tickets.
     pub(super) parked: BTreeMap<usize, Parked>,
+    /// Abandoned calls are looked for when this many are parked.
+    next_sweep: usize,
     pub sampler: Option<Box<Sampler>>,
     /// If present, the `table` back end counts what it executes.
     pub counts: Option<Box<Counts>>,
@@ -167,6 +169,7 @@ impl Store {
             quota: Quota(max_memory),
             max_table_size,
             parked: BTreeMap::new(),
+            next_sweep: 0,
             sampler: None,
             counts: None,
         }
@@ -233,17 +236,16 @@ impl Store {
     pub fn grow_memory(&mut self, memory: u32, by: u32) -> Option<u32> {
         self.epoch += 1;
         let bytes = u64::from(by) * PAGE_SIZE;
-        let before =
-            self.quota.allows(bytes).then(|| self.memories[memory as usize].grow(by))??;
+        let before = self.make_room(bytes).then(|| self.memories[memory as usize].grow(by))??;
         self.quota.take(bytes).map(|()| before)
     }
 
     /// Adds elements, and gives the size before; or nothing if the table cannot be so large.
     pub fn grow_table(&mut self, table: u32, by: u32, value: u64) -> Option<u32> {
         self.epoch += 1;
-        let (bytes, table) = (8 * u64::from(by), &mut self.tables[table as usize]);
+        let (bytes, limit) = (8 * u64::from(by), self.max_table_size);
         let before =
-            self.quota.allows(bytes).then(|| table.grow(by, value, self.max_table_size))??;
+            self.make_room(bytes).then(|| self.tables[table as usize].grow(by, value, limit))??;
         self.quota.take(bytes).map(|()| before)
     }
 
@@ -257,8 +259,9 @@ impl Store {
 
     /// Sets the running call aside, for as long as the ticket lives, and starts a new stack.
     pub fn park(&mut self) -> Arc<()> {
-        if self.parked.len().is_power_of_two() {
+        if self.parked.len() >= self.next_sweep {
             self.parked.retain(|_, parked| parked.ticket.strong_count() > 0);
+            self.next_sweep = 2 * self.parked.len() + 1;
         }
         let (ticket, fresh) = (Arc::new(()), Stack::new(self.stack.budget()));
         let (stack, owed) = (mem::replace(&mut self.stack, fresh), mem::take(&mut self.meter.owed));

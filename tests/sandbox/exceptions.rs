@@ -92,3 +92,21 @@ fn those_that_are_held_count_as_memory() {
         assert_eq!(guest.trap("hoard", 0), Trap::MemoryLimit);
     }
 }
+
+#[test]
+fn the_error_of_an_earlier_exception_does_not_throw_a_later_one() {
+    let mut guest = crate::support::Guest::new(&Config::new());
+    guest.linker.func_wrap("host", "twice", |mut caller: Caller<'_, _>| -> Result<()> {
+        let throw = caller.get_export("throw").and_then(Extern::into_func).unwrap();
+        let mut fail = |value| throw.call(&mut caller, &[Val::I32(value)], &mut []).unwrap_err();
+        let (first, _second) = (fail(1), fail(2));
+        Err(first)
+    });
+    guest.load(
+        r#"(import "host" "twice" (func $twice)) (tag $tag (param i32))
+           (func (export "throw") (param i32) (throw $tag (local.get 0)))
+           (func (export "run") (param i32) (result i32)
+             (try_table (catch $tag 0) (call $twice)) (i32.const 0))"#,
+    );
+    assert_eq!(guest.call("run", 0).unwrap_err().kind(), ErrorKind::Exception);
+}

@@ -2,7 +2,7 @@
 
 use vmfast::*;
 
-use crate::support::{Guest, metered};
+use crate::support::{Guest, metered, paused};
 
 /// Loops, float locals, calls of all kinds, a jump table, exceptions and bulk memory.
 const MIXED: &str = r#"
@@ -95,4 +95,37 @@ fn limits_need_a_metered_engine() {
     let mut store = Store::new(&Engine::default(), ());
     assert_eq!(store.set_fuel(1).unwrap_err().kind(), ErrorKind::Usage);
     assert!(store.set_deadline(None).is_err() && store.interrupt_handle().is_err());
+}
+
+/// Otherwise nothing would look at the clock while a deep recursion returns.
+#[test]
+fn long_work_after_a_call_is_paid_for_then() {
+    let work = "(global.set $sum (i32.add (global.get $sum) (local.get 0)))".repeat(20);
+    for mut guest in metered() {
+        guest.load(&format!(
+            r#"(import "host" "wait" (func $wait (param i32) (result i32)))
+               (global $sum (mut i32) (i32.const 0))
+               (func (export "run") (param i32) (result i32)
+                 (drop (call $wait (local.get 0))) {work} (global.get $sum))"#
+        ));
+        let waiting = paused(guest.start("run", 3));
+        guest.store.set_fuel(0).unwrap();
+        let starved = paused(waiting.resume(&mut guest.store, &[Val::I32(0)]).unwrap());
+        assert!(matches!(starved.reason(), PauseReason::OutOfFuel { needed: 60.. }));
+        guest.store.set_fuel(100).unwrap();
+        let progress = starved.resume(&mut guest.store, &[]).unwrap();
+        assert_eq!(guest.finish(progress, |_, _| {}), (vec![Val::I32(60)], 0));
+    }
+}
+
+#[test]
+fn zeroing_many_locals_is_paid_for() {
+    let locals = "i64 ".repeat(8000);
+    for mut guest in metered() {
+        guest.load(&format!(
+            r#"(func (export "run") (param i32) (result i32) (local {locals}) (local.get 0))"#
+        ));
+        guest.store.set_fuel(500).unwrap();
+        assert_eq!(guest.trap("run", 0), Trap::OutOfFuel);
+    }
 }

@@ -21,7 +21,9 @@ pub use limits::Suspended;
 use super::{Backend, Dispatch, array, threaded};
 use crate::image::ImageError;
 use crate::isa::{Op, Trap};
-use crate::runtime::{Backtrace, Context, Exit, Frame, InstanceId, Ip, Position, Store, serve};
+use crate::runtime::{
+    Backtrace, Context, Exit, Frame, InstanceId, Ip, Position, Store, Uncaught, serve,
+};
 
 /// Why a call does not return.
 #[derive(Debug)]
@@ -33,7 +35,7 @@ pub enum Fault {
         backtrace: Backtrace,
     },
     /// Nothing caught an exception, which the store now holds.
-    Exception(Backtrace),
+    Exception(Uncaught, Backtrace),
     /// A function failed verification on its first call.
     Invalid(ImageError),
     /// It reached a limit, and can go on once that is lifted.

@@ -24,7 +24,7 @@ pub fn throw_ref(store: &mut Store, at: Position, operand: usize) -> Outcome<Res
 pub fn rethrow(store: &mut Store, at: Position) -> Outcome<Resumption> {
     // The call goes on in another frame.
     store.epoch += 1;
-    let exception = store.exceptions.uncaught.take().expect("the host saw one");
+    let (_, exception) = store.exceptions.uncaught.take().expect("the host saw one");
     unwind(store, at, exception)
 }
 
@@ -39,8 +39,8 @@ fn unwind(store: &mut Store, from: Position, mut exception: Exception) -> Outcom
         found.map(|(catch, ip)| (catch, Position { ip, ..at }))
     });
     let Some((catch, landing)) = found else {
-        store.exceptions.uncaught = Some(exception);
-        return Err(Box::new(Fault::Exception(Backtrace::capture(store, from))));
+        let uncaught = store.exceptions.hold(exception);
+        return Err(Box::new(Fault::Exception(uncaught, Backtrace::capture(store, from))));
     };
     if catch.with_reference && exception.reference == 0 {
         exception.reference = store
